@@ -1,0 +1,36 @@
+"""Spanish humor detection that shows its work.
+
+import humor
+humor.load().predict("Mi dieta va genial: ya he perdido dos semanas.")
+"""
+
+from __future__ import annotations
+
+import os
+from typing import TYPE_CHECKING
+
+from humor.errors import HumorError
+from humor.results import Attention, Explanation, Prediction
+
+if TYPE_CHECKING:
+    from humor.model import Model
+
+__version__ = "1.0.0"
+__all__ = ["Attention", "Explanation", "HumorError", "Prediction", "load"]
+
+
+def load(
+    source: str | os.PathLike[str] | None = None,
+    revision: str | None = None,
+    *,
+    device: str = "cpu",
+) -> Model:
+    """Open a bundle: a folder or a Hub id. The default is $HUMOR_MODEL, else the built-in one.
+
+    `device` is where half-precision encoders run. 8-bit encoders always run on the CPU.
+    """
+    # Imported here so that `humor --help` starts at once.
+    from humor.locate import locate
+    from humor.model import Model
+
+    return Model(locate(source, revision), device)

@@ -1,0 +1,57 @@
+"""What the ensemble says of a text once some of its words are deleted."""
+
+from itertools import compress
+
+import numpy as np
+from numpy.typing import NDArray
+
+from humor.ensemble import Ensemble
+from humor.tasks import Array, Task
+from humor.text import units
+
+Masks = NDArray[np.bool_]  # variants × words; True keeps the word
+
+
+class Deletions:
+    """Deleting from the typed text treats every member alike, whatever its tokenizer."""
+
+    def __init__(self, ensemble: Ensemble, text: str, first_fold_only: bool = True) -> None:
+        self._ensemble, self.text, self._first_fold_only = ensemble, text, first_fold_only
+        self.units = units(text)
+        # Only what survives preparation can have an effect: not a link, or a final line break.
+        read = ensemble.prepare(text)
+        self.words = [
+            (start, end)
+            for start, end in self.units
+            if ensemble.prepare(text[start:end]) or ensemble.prepare(f"{text[:start]} {text[end:]}") != read
+        ]
+        manifest = ensemble.manifest
+        tasks: tuple[Task, Task] = ("joke", manifest.funniness_task)
+        self.columns = [(t, m.name) for m in manifest.members for t in m.tasks if t in tasks]
+        self._known: dict[str, Array] = {}
+
+    def variant(self, keep: NDArray[np.bool_]) -> str:
+        text = self.text
+        for start, end in reversed([*compress(self.words, ~keep)]):
+            before, after = text[:start], text[end:]
+            # Neither glue two words together nor part a word from its punctuation.
+            if text[start:end].isspace() or (before[-1:].isalnum() and after[:1].isalnum()):
+                before += " "
+            text = before + after
+        return text
+
+    def contributions(self, masks: Masks) -> Array:
+        """Variants × `columns`: each member's weight × value."""
+        texts = [self.variant(keep) for keep in masks]
+        if new := [text for text in dict.fromkeys(texts) if text not in self._known]:
+            given = {(o.task, o.member): o for o in self._ensemble.opinions(new, self._first_fold_only)}
+            values = np.hstack([given[column].weight * given[column].value for column in self.columns])
+            self._known.update(zip(new, values, strict=True))
+        return np.array([self._known[text] for text in texts])
+
+    def total(self, values: Array, task: Task) -> Array:
+        """Sum a task's columns."""
+        return values[..., [column[0] == task for column in self.columns]].sum(axis=-1)
+
+    def joke_probability(self, masks: Masks) -> Array:
+        return self.total(self.contributions(masks), "joke")

@@ -1,0 +1,101 @@
+"""The gold labels of a table with the HAHA columns."""
+
+from dataclasses import dataclass, fields
+from typing import Self
+
+import numpy as np
+import pandas as pd
+from numpy.typing import NDArray
+
+from humor.errors import HumorError
+from humor.files.table import Table, cell_text
+from humor.tasks import MECHANISMS, TARGETS, Array, Task
+
+VOTES = ("votes_no", "votes_1", "votes_2", "votes_3", "votes_4", "votes_5")
+_RATINGS = ("funniness_average", "humor_rating")
+_MISSING = {"", "null", "na", "n/a", "#n/a", "nan", "none"}
+_ANSWERS = {
+    **dict.fromkeys(("1", "1.0", "1,0", "true", "verdadero", "yes", "sí", "si"), 1.0),
+    **dict.fromkeys(("0", "0.0", "0,0", "false", "falso", "no"), 0.0),
+}
+
+
+@dataclass(frozen=True)
+class Labels:
+    """One row a tweet. NaN stands wherever a row has no such label."""
+
+    joke: Array
+    rating: Array
+    votes: Array
+    mechanism: Array
+    targets: Array
+
+    def __len__(self) -> int:
+        return len(self.joke)
+
+    def take(self, rows: NDArray) -> Self:
+        return type(self)(*(getattr(self, field.name)[rows] for field in fields(self)))
+
+    def of(self, task: Task) -> Array:
+        """The right answers to a task, as rows × the task's columns."""
+        if task == "funniness":
+            return np.where(self.joke == 0, np.nan, self.rating)[:, None]
+        if task == "expected_funniness":
+            return np.where(self.joke == 0, 0, self.rating)[:, None]
+        return self.joke[:, None] if task == "joke" else getattr(self, task)
+
+    def known(self, task: Task) -> NDArray[np.bool_]:
+        return ~np.isnan(self.of(task)[:, 0])
+
+
+def _cells(table: Table, *names: str) -> pd.Series:
+    """The first of these columns that the table has, in lower case, with "" for no value."""
+    found = table.find(names)
+    if not found:
+        return pd.Series([""] * len(table.rows), name=names[0], dtype=object)
+    cells = (cell_text(row[found[0]]).strip().lower() for row in table.rows)
+    values = ["" if cell in _MISSING else cell for cell in cells]
+    return pd.Series(values, name=table.columns[found[0]].strip(), dtype=object)
+
+
+def _refuse(cells: pd.Series, wrong: NDArray[np.bool_], expected: str) -> None:
+    if (wrong := wrong & (cells != "").to_numpy()).any():
+        row = int(wrong.argmax())
+        raise HumorError(
+            f"Row {row + 1} below the header: {cells.name} is {cells.iloc[row]!r}; expected {expected}."
+        )
+
+
+def _numbers(cells: pd.Series, low: float, high: float, expected: str) -> Array:
+    values = pd.to_numeric(cells.str.replace(",", "."), errors="coerce").to_numpy(float)
+    _refuse(cells, ~((values >= low) & (values <= high)), expected)
+    return values
+
+
+def _indicators(cells: pd.Series, names: tuple[str, ...], annotated: NDArray[np.bool_]) -> Array:
+    chosen = [{part.strip() for part in cell.split(";")} - {""} for cell in cells]
+    _refuse(cells, np.array([not row <= {*names} for row in chosen], bool), ", ".join(names))
+    marks = np.array([[name in row for name in names] for row in chosen], float)
+    return np.where(annotated[:, None], marks.reshape(-1, len(names)), np.nan)
+
+
+def read_labels(table: Table) -> Labels:
+    """Whatever labels the table holds; all NaN if it holds none."""
+    answers = _cells(table, "is_humor")
+    joke = answers.map(_ANSWERS).to_numpy(float)
+    _refuse(answers, np.isnan(joke), "0 or 1")
+    ratings = _cells(table, *_RATINGS)
+    # Spreadsheets often hold 0 for a non-joke's rating.
+    ratings = ratings.mask((joke == 0) & ratings.str.fullmatch(r"0+([.,]0*)?"), "")
+    mechanism, targets = _cells(table, "humor_mechanism"), _cells(table, "humor_target")
+    _refuse(mechanism, mechanism.str.contains(";").to_numpy(), "one mechanism")
+    annotated = (mechanism != "").to_numpy()
+    has_targets = (targets != "").to_numpy()
+    return Labels(
+        joke=joke,
+        rating=_numbers(ratings, 1, 5, "a rating from 1 to 5"),
+        votes=np.column_stack([_numbers(_cells(table, v), 0, 1e9, "a count") for v in VOTES]),
+        mechanism=_indicators(mechanism, MECHANISMS, annotated),
+        # A row with a mechanism was read for targets too, so an empty cell there means none.
+        targets=_indicators(targets, TARGETS, has_targets | (annotated & has_targets.any())),
+    )

@@ -1,0 +1,1 @@
+"""The kinds of ensemble member. They only score; `train` fits them."""

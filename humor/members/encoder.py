@@ -1,0 +1,83 @@
+"""A fine-tuned transformer: its tokenizer and one network for each fold."""
+
+from collections import defaultdict
+from collections.abc import Callable, Sequence
+from pathlib import Path
+from typing import Protocol
+
+import numpy as np
+from tokenizers import Encoding, Tokenizer
+
+from humor.bundle import MemberEntry
+from humor.members.features import Batch
+from humor.tasks import Array
+
+_BATCH_TOKENS = 256  # small enough to stay in cache, and to let other visitors' requests in
+
+
+class Network(Protocol):
+    """Every list of ids in one call has the same length."""
+
+    def outputs(self, ids: list[list[int]]) -> Array:
+        """Texts × outputs."""
+
+    def layer_means(self, ids: list[list[int]]) -> Array:
+        """Texts × (embeddings and layers) × width, averaged over tokens."""
+
+    def attention(self, ids: list[int]) -> Array:
+        """Layers × heads × from × to."""
+
+
+def _open_network(folder: Path, entry: MemberEntry, device: str) -> Network:
+    # Imported on demand: an 8-bit bundle starts seconds sooner without torch.
+    if entry.storage == "int8":
+        from humor.members.int8 import Int8Network
+
+        return Int8Network(folder, entry)
+    from humor.members.network import HalfNetwork
+
+    return HalfNetwork(folder, entry, device)
+
+
+def _by_length(compute: Callable[[list[list[int]]], Array], ids: list[list[int]]) -> Array:
+    """Run on batches of one length each, so that nothing is spent on padding."""
+    groups = defaultdict(list)
+    for row, tokens in enumerate(ids):
+        groups[len(tokens)].append(row)
+    order, results = [], []
+    for length, rows in groups.items():
+        step = max(1, _BATCH_TOKENS // length)
+        order += rows
+        for start in range(0, len(rows), step):
+            results.append(compute([ids[row] for row in rows[start : start + step]]))
+    return np.concatenate(results)[np.argsort(order)]
+
+
+class Encoder:
+    def __init__(self, folder: Path, entry: MemberEntry, device: str = "cpu") -> None:
+        self.entry, self.folder = entry, folder
+        self._tokenizer = Tokenizer.from_file(str(folder / "fold-0" / "tokenizer.json"))
+        self._tokenizer.no_padding()
+        self._tokenizer.enable_truncation(entry.max_tokens)
+        self._networks = [_open_network(folder / f"fold-{k}", entry, device) for k in range(entry.folds)]
+
+    def _ids(self, texts: Sequence[str]) -> list[list[int]]:
+        return [self._tokenizer.encode(text).ids for text in texts]
+
+    def reads_to(self, text: str) -> int:
+        """How many characters of a prepared text fit."""
+        encoding = self._tokenizer.encode(text)
+        return max(end for _, end in encoding.offsets) if encoding.overflowing else len(text)
+
+    def raw(self, batch: Batch, first_fold_only: bool = False) -> Array:
+        """Folds × texts × outputs."""
+        ids = self._ids(batch.texts)
+        networks = self._networks[:1] if first_fold_only else self._networks
+        return np.stack([_by_length(network.outputs, ids) for network in networks])
+
+    def layer_means(self, texts: Sequence[str], fold: int) -> Array:
+        return _by_length(self._networks[fold].layer_means, self._ids(texts))
+
+    def attention(self, text: str, fold: int) -> tuple[Encoding, Array]:
+        encoding = self._tokenizer.encode(text)
+        return encoding, self._networks[fold].attention(encoding.ids)

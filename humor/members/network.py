@@ -1,0 +1,84 @@
+"""A transformer checkpoint as a function from token ids to raw outputs, in PyTorch."""
+
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Any
+
+import torch
+from transformers import AutoModelForSequenceClassification, AutoModelForTokenClassification
+from transformers.utils import logging
+
+from humor.bundle import MemberEntry
+from humor.tasks import Array
+
+# The mean of a token classifier's outputs is a linear head on mean pooling. Both poolings are
+# therefore ordinary transformers checkpoints, with no code of ours needed to open them.
+HEADS: dict[str, Any] = {
+    "first": AutoModelForSequenceClassification,
+    "mean": AutoModelForTokenClassification,
+}
+
+
+def pad(ids: Sequence[Sequence[int]], device: torch.device | str) -> dict[str, torch.Tensor]:
+    """Model inputs. Padding is on the right and masked, so its id does not matter."""
+    longest = max(map(len, ids))
+    tokens = [[*row, *[0] * (longest - len(row))] for row in ids]
+    mask = [[1] * len(row) + [0] * (longest - len(row)) for row in ids]
+    return {
+        "input_ids": torch.tensor(tokens, device=device),
+        "attention_mask": torch.tensor(mask, device=device),
+    }
+
+
+def pool(values: torch.Tensor, mask: torch.Tensor) -> torch.Tensor:
+    """Average over the real tokens, unless the model has pooled already."""
+    values = values.float()
+    if values.ndim == 2:
+        return values
+    return (values * mask[..., None]).sum(1) / mask.sum(1, keepdim=True)
+
+
+class HalfNetwork:
+    """A checkpoint stored in half precision, and computed in full, which CPUs are faster at."""
+
+    def __init__(self, folder: Path, entry: MemberEntry, device: str) -> None:
+        bars = logging.is_progress_bar_enabled()
+        logging.disable_progress_bar()
+        try:
+            self._model, report = HEADS[entry.pooling].from_pretrained(
+                folder,
+                dtype=torch.float16,
+                attn_implementation="eager",  # the only kind that returns its weights
+                use_safetensors=True,
+                trust_remote_code=False,
+                local_files_only=True,
+                output_loading_info=True,
+            )
+        finally:
+            if bars:
+                logging.enable_progress_bar()
+        if report["missing_keys"]:
+            raise ValueError(f"{folder.name} lacks {min(report['missing_keys'])}")
+        # The word table is half of a multilingual model, and only looked up: it stays as stored.
+        words = self._model.get_input_embeddings()
+        words.register_forward_hook(lambda _module, _ids, rows: rows.float())
+        for parameter in self._model.parameters():
+            if parameter is not words.weight:
+                parameter.data = parameter.data.float()
+        self._model.to(device).eval()
+        self._device = device
+
+    @torch.no_grad()
+    def _run(self, ids: list[list[int]], **wanted: bool) -> Any:
+        return self._model(**pad(ids, self._device), **wanted)
+
+    def outputs(self, ids: list[list[int]]) -> Array:
+        logits = self._run(ids).logits
+        return (logits.mean(1) if logits.ndim == 3 else logits).cpu().numpy()
+
+    def layer_means(self, ids: list[list[int]]) -> Array:
+        states = self._run(ids, output_hidden_states=True).hidden_states
+        return torch.stack([state.mean(1) for state in states], 1).cpu().numpy()
+
+    def attention(self, ids: list[int]) -> Array:
+        return torch.cat(self._run([ids], output_attentions=True).attentions).cpu().numpy()

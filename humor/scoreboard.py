@@ -1,0 +1,99 @@
+"""A bundle's measured scores as tables, beside the published ones. For the page and the model card."""
+
+from dataclasses import dataclass
+
+from humor.bundle import Metrics, ScoreRow, Scores
+from humor.metrics import TITLES
+
+HAHA = "HAHA"
+# Ismailov 2019, CEUR Vol-2421, 160-164.
+PAPER = (
+    ScoreRow(name="paper: BERT", out_of_fold={"f1": 0.818}, test={"f1": 0.807}),
+    ScoreRow(
+        name="paper: BERT, adapted",
+        out_of_fold={"f1": 0.829, "rmse_all": 0.726},
+        test={"f1": 0.815, "rmse_all": 0.746},
+    ),
+    ScoreRow(name="paper: NB-SVM", out_of_fold={"f1": 0.771}),
+    ScoreRow(name="paper: LightGBM", out_of_fold={"rmse_all": 0.795}),
+    ScoreRow(
+        name="paper: blends",
+        out_of_fold={"f1": 0.833, "rmse_all": 0.712},
+        test={"f1": 0.821, "rmse_all": 0.736},
+    ),
+)
+# The leading places in each year's overview paper. 2021's were measured on another test set.
+LEADERBOARDS = {
+    "HAHA 2019": {"f1": "0.821, 0.816, 0.810", "rmse_all": "0.736, 0.746"},
+    "HAHA 2021 (another test set)": {
+        "f1": "0.8850, 0.8716, 0.8700",
+        "rmse_jokes": "0.6226, 0.6246, 0.6296",
+        "mechanism_macro_f1": "0.3396, 0.2916, 0.2522",
+        "target_micro_f1": "0.4228, 0.3578, 0.3225",
+    },
+}
+MAIN = ("f1", "rmse_all", "rmse_jokes", "mechanism_macro_f1", "target_micro_f1", "calibration_error")
+
+
+@dataclass(frozen=True)
+class Grid:
+    header: list[str]
+    rows: list[list[str]]
+
+    def markdown(self) -> str:
+        """Padded, so that it also reads well in a terminal."""
+        widths = [max(map(len, column)) for column in zip(self.header, *self.rows, strict=True)]
+        lines = [self.header, ["-" * width for width in widths], *self.rows]
+        return "\n".join("| " + " | ".join(map(str.ljust, line, widths)) + " |" for line in lines)
+
+
+def _figure(metrics: Metrics, name: str, form: str = ".3f") -> str:
+    return format(metrics[name], form) if name in metrics else "–"
+
+
+def headline(scores: Scores) -> Grid:
+    rows = [
+        [
+            TITLES[name],
+            _figure(scores.blend.test, name, ".4f"),
+            "{:.3f} – {:.3f}".format(*scores.intervals[name]),
+            *(board.get(name, "–") for board in LEADERBOARDS.values()),
+        ]
+        for name in MAIN
+        if name in scores.blend.test
+    ]
+    return Grid(["metric", "this model", "95% interval", *LEADERBOARDS], rows)
+
+
+def by_member(scores: Scores) -> Grid:
+    """Each cell is out-of-fold / test."""
+    names = [name for name in MAIN if name in scores.blend.out_of_fold and name != "calibration_error"]
+    rows = [
+        [
+            row.name,
+            *(f"{_figure(row.out_of_fold, n)} / {_figure(row.test, n)}".replace("– / –", "") for n in names),
+        ]
+        for row in (*scores.members, scores.blend, *PAPER)
+    ]
+    return Grid(["out-of-fold / test", *(TITLES[name] for name in names)], rows)
+
+
+def by_length(scores: Scores) -> Grid:
+    names = ("f1", "rmse_all", "rmse_jokes")
+    rows = [
+        [length, f"{metrics['rows']:,.0f}", *(_figure(metrics, name) for name in names)]
+        for length, metrics in scores.by_length.items()
+    ]
+    return Grid(["words", "rows", *(TITLES[name] for name in names)], rows)
+
+
+def shortcuts(scores: Scores) -> Grid:
+    cells = [
+        (f"{kind}_{what}", form)
+        for kind in ("statements", "jokes")
+        for what, form in (("flipped", ".1%"), ("shift", "+.3f"))
+    ]
+    rows = [
+        [name, *(_figure(metrics, *cell) for cell in cells)] for name, metrics in scores.shortcuts.items()
+    ]
+    return Grid(["change", "statements flipped", "mean shift", "jokes flipped", "mean shift"], rows)
