@@ -1,0 +1,3 @@
+from humor.cli import main
+
+main()

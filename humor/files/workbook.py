@@ -1,0 +1,81 @@
+"""Excel workbooks, in and out."""
+
+import re
+import warnings
+import zipfile
+from collections.abc import Iterator
+from itertools import chain, islice
+from pathlib import Path
+from typing import Any
+
+import openpyxl
+from openpyxl.cell import WriteOnlyCell
+
+from humor.errors import HumorError
+from humor.files.table import HEADER_SEARCH, Limits, Row, Table, cell_text, collect, find_header
+
+UNPACKED = 4  # times the size limit: XML is that much wordier than CSV
+CELL_CHARACTERS = 32_767
+_EXACT_INTEGERS = 10**15
+# What XML cannot hold is stored as _xHHHH_, and so is an underscore that would read as such.
+_NEEDS_ESCAPE = re.compile(r"[\x00-\x08\x0b-\x1f\ud800-\udfff\ufffe\uffff]|_(?=x[0-9A-Fa-f]{4})")
+_ESCAPED = re.compile(r"_x([0-9A-Fa-f]{4})_")
+
+
+def _value(cell: Any) -> Any:
+    value = cell.value
+    if isinstance(value, str):
+        return _ESCAPED.sub(lambda match: chr(int(match[1], 16)), value)
+    if isinstance(value, int) and re.fullmatch("00+", cell.number_format):
+        return str(value).zfill(len(cell.number_format))  # the leading zeros that the user sees
+    return value
+
+
+def _rows(sheet: Any) -> Iterator[Row]:
+    sheet.reset_dimensions()  # the declared size is often wrong
+    return ([*map(_value, row)] for row in sheet.iter_rows())
+
+
+def _read(path: Path, column: str | None, limits: Limits) -> Table:
+    with zipfile.ZipFile(path) as archive:
+        if sum(entry.file_size for entry in archive.infolist()) > UNPACKED * limits.bytes:
+            raise HumorError(
+                f"The workbook unpacks past the limit of {UNPACKED * limits.megabytes:g} MB. Split it."
+            )
+    with path.open("rb") as file, warnings.catch_warnings(action="ignore"):
+        sheets = []
+        for sheet in openpyxl.load_workbook(file, read_only=True, data_only=True).worksheets:
+            rows = _rows(sheet)
+            top = [*islice(rows, 2 * HEADER_SEARCH)] or [[]]
+            index, named = find_header(top, column)
+            sheets.append(((named, len(top) > index + 1), top[index], chain(top[index + 1 :], rows)))
+        _, header, below = max(sheets, key=lambda sheet: sheet[0])
+        return collect(header, below, limits)
+
+
+def read_workbook(path: Path, column: str | None, limits: Limits) -> Table:
+    """The first sheet that has a text column, or else the first with rows."""
+    try:
+        return _read(path, column, limits)
+    except (zipfile.BadZipFile, KeyError, ValueError, SyntaxError, TypeError, EOFError) as error:
+        raise HumorError("The file is not an xlsx workbook, or is damaged or has a password.") from error
+
+
+def write_workbook(table: Table, path: Path) -> None:
+    book = openpyxl.Workbook(write_only=True)
+    sheet = book.create_sheet("tweets")
+
+    def cell(value: Any) -> Any:
+        long_id = isinstance(value, int) and abs(value) >= _EXACT_INTEGERS
+        if not (long_id or isinstance(value, str | dict | list)):
+            return value
+        made = WriteOnlyCell(sheet)
+        # Set past openpyxl's own checks, which would make a formula of "=…" and cut an escape in two.
+        text = cell_text(value)[:CELL_CHARACTERS]
+        made._value = _NEEDS_ESCAPE.sub(lambda match: f"_x{ord(match[0]):04X}_", text)
+        made.data_type = "s"
+        return made
+
+    for row in chain([table.columns], table.rows):
+        sheet.append([*map(cell, row)])
+    book.save(path)
