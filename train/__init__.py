@@ -1,0 +1,1 @@
+"""Training: from a labelled corpus to a bundle that `humor` can load."""

@@ -1,0 +1,138 @@
+"""The blends (the paper's step 6): calibration, weights and thresholds, all fitted out-of-fold."""
+
+from dataclasses import dataclass
+
+import numpy as np
+from scipy.ndimage import gaussian_filter1d
+from scipy.optimize import minimize
+from scipy.special import expit, log_softmax
+
+from humor.blend import blend, link, opinions
+from humor.bundle import MemberEntry, Vote
+from humor.labels import Labels
+from humor.metrics import Answers, f1, macro_f1
+from humor.tasks import RANGE, WIDTH, Array, Task, columns
+from train.recipe import AnyMember, EncoderSpec, Recipe
+
+Calibration = tuple[float, Array]  # scale, and a bias for each column
+
+
+def _calibrate(task: Task, raw: Array, truth: Array) -> Calibration:
+    """Platt scaling for probabilities; for ratings, a line that shrinks them toward the mean."""
+
+    def loss(parameters: Array) -> tuple[float, Array]:
+        z = parameters[0] * raw + parameters[1:]
+        if task in RANGE:
+            value, slope = ((z - truth) ** 2).sum() / 2, z - truth
+        elif task == "mechanism":
+            value, slope = -(truth * log_softmax(z, axis=1)).sum(), link(task, z) - truth
+        else:
+            value, slope = (np.logaddexp(0, z) - truth * z).sum(), expit(z) - truth
+        # A faint pull toward no change keeps tiny or separable data from running off.
+        pull = parameters - identity
+        gradient = np.r_[(slope * raw).sum(), slope.sum(axis=0)] + 0.1 * pull
+        return float(value + 0.05 * pull @ pull), gradient
+
+    identity = np.r_[1.0, np.zeros(raw.shape[1])]
+    bounds = [(0, None)] + [(None, None)] * raw.shape[1]
+    found = minimize(loss, identity, jac=True, method="L-BFGS-B", bounds=bounds).x
+    return float(found[0]), found[1:]
+
+
+def _weigh(task: Task, calibrated: Array, truth: Array, stretch: bool) -> tuple[Array, float, float]:
+    """Non-negative weights that sum to 1, by least squares, and a shared (stretch, shift).
+
+    A mean of calibrated members is less sure than it could be. The blend itself may not be touched,
+    or the contributions would not add up, so the remedy is applied to every member beforehand.
+    """
+    count = len(calibrated)
+
+    def loss(parameters: Array) -> float:
+        values = link(task, parameters[-2] * calibrated + parameters[-1])
+        return float(100 * ((np.tensordot(parameters[:count], values, 1) - truth) ** 2).sum(axis=1).mean())
+
+    found = minimize(
+        loss,
+        np.r_[np.full(count, 1 / count), 1, 0],
+        method="SLSQP",
+        bounds=[(0, 1)] * count + ([(0.5, 2), (-3, 3)] if stretch else [(1, 1), (0, 0)]),
+        constraints={"type": "eq", "fun": lambda parameters: parameters[:count].sum() - 1},
+    ).x
+    weights = found[:count].clip(0).round(3)
+    return weights / weights.sum(), float(found[-2]), float(found[-1])
+
+
+def _prior_correction(calibrated: Array, weights: Array, truth: Array) -> Array:
+    """The bias toward rare mechanisms that gives the best macro-F1, where each counts alike."""
+    rarity = -np.log((truth.sum(axis=0) + 1) / len(truth)) * truth.any(axis=0)
+    strengths = np.linspace(0, 1.2, 25)
+    blends = (np.tensordot(weights, link("mechanism", calibrated + s * rarity), 1) for s in strengths)
+    return _peak(strengths, [macro_f1(truth, each) for each in blends]) * rarity
+
+
+def _peak(grid: Array, scores: list[float]) -> float:
+    """Where a noisy curve is highest, after smoothing: its raw maximum is mostly luck."""
+    smooth = gaussian_filter1d(scores, sigma=len(grid) / 20, mode="nearest")
+    best = np.flatnonzero(smooth >= smooth.max() - 1e-9)
+    return round(float(grid[best[len(best) // 2]]), 4)
+
+
+def best_threshold(truth: Array, probability: Array) -> float:
+    grid = np.arange(0.1, 0.8, 0.01)
+    return _peak(grid, [f1(truth, probability >= threshold) for threshold in grid])
+
+
+def _fit_task(recipe: Recipe, task: Task, raws: dict[str, Array], truth: Array) -> dict[str, Vote]:
+    calibrate = recipe.blend.calibrate
+    lines = [_calibrate(task, r, truth) if calibrate else (1.0, np.zeros(WIDTH[task])) for r in raws.values()]
+    calibrated = np.array(
+        [scale * raw + bias for (scale, bias), raw in zip(lines, raws.values(), strict=True)]
+    )
+    weights, stretch, shift = _weigh(task, calibrated, truth, stretch=calibrate and len(raws) > 1)
+    if recipe.blend.use_published_weights and len(raws) > 1:
+        published = recipe.blend.published_weights[task]
+        weights, stretch, shift = np.array([published[name] for name in raws]), 1, 0
+    shifts = np.full(WIDTH[task], shift, float)
+    if task == "mechanism" and calibrate:
+        shifts += _prior_correction(stretch * calibrated, weights, truth)
+    return {
+        name: Vote(weight=weight, scale=stretch * scale, bias=(stretch * bias + shifts).tolist())
+        for name, weight, (scale, bias) in zip(raws, weights, lines, strict=True)
+    }
+
+
+@dataclass(frozen=True)
+class Blend:
+    entries: list[MemberEntry]
+    out_of_fold: Answers
+
+
+def _entry(recipe: Recipe, name: str, spec: AnyMember, votes: dict[Task, Vote]) -> MemberEntry:
+    entry = MemberEntry(name=name, kind=spec.kind, tasks=votes, folds=1 if spec.merge else recipe.folds)
+    if isinstance(spec, EncoderSpec):
+        entry.pooling, entry.storage = spec.pooling, spec.storage
+        entry.max_tokens = recipe.bases[spec.base].max_tokens
+    else:
+        entry.features = spec.features
+    return entry
+
+
+def fit_blend(recipe: Recipe, raw: dict[str, Array], labels: Labels) -> Blend:
+    """Blend the members in `raw`, given their raw out-of-fold outputs."""
+    specs = {name: recipe.members[name] for name in raw}
+    votes: dict[Task, dict[str, Vote]] = {}
+    for task in WIDTH:
+        known = labels.known(task)
+        serving = {n: raw[n][known, columns(s.tasks)[task]] for n, s in specs.items() if task in s.tasks}
+        if serving:
+            serving = {name: values.astype(float) for name, values in serving.items()}
+            votes[task] = _fit_task(recipe, task, serving, labels.of(task)[known])
+    entries = [_entry(recipe, n, s, {task: votes[task][n] for task in s.tasks}) for n, s in specs.items()]
+    figures = blend([each for entry in entries for each in opinions(entry, raw[entry.name][None])])
+
+    def threshold(task: Task) -> float:
+        known = labels.known(task)
+        return best_threshold(labels.of(task)[known], figures[task][known]) if task in figures else 0.5
+
+    joke_threshold = threshold("joke") if recipe.blend.threshold is None else recipe.blend.threshold
+    return Blend(entries, Answers(figures, joke_threshold, threshold("targets")))

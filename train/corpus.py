@@ -1,0 +1,113 @@
+"""The rows to train and to test on: the HAHA corpus, or a user's own labelled file."""
+
+import hashlib
+from dataclasses import dataclass
+from pathlib import Path
+from urllib.request import urlopen
+
+import numpy as np
+from numpy.typing import NDArray
+from sklearn.model_selection import train_test_split
+
+from humor.bundle import checksum
+from humor.errors import HumorError
+from humor.files.reading import read_table
+from humor.files.table import Table
+from humor.labels import Labels, read_labels
+from humor.scoreboard import HAHA
+from humor.text import check
+
+ADDRESS = (
+    "https://raw.githubusercontent.com/pln-fing-udelar/pln-inco-resources/"
+    "6c12eb8505212730df7214e5e8e68dd1708a55e2/humor/haha2021/"
+)
+# The 2019 training and test tweets, as reissued in 2021 with mechanisms and targets added.
+FILES = {
+    "haha_2021_train.csv": "991386d14480dec73505a53eb8199f9e14b026297bef6a97a181b3e9f5d94e64",
+    "haha_2021_dev_gold.csv": "0d57e0f012e425c280c50a228229ffa74bfb4026970e35ecb1fed2f242839a3a",
+}
+TEST_SHARE = 0.2
+FEWEST = 20  # jokes, and non-jokes
+
+
+@dataclass(frozen=True)
+class Rows:
+    texts: list[str]
+    labels: Labels
+
+    def take(self, rows: NDArray) -> "Rows":
+        return Rows([self.texts[row] for row in rows], self.labels.take(rows))
+
+    def sample(self, size: int, seed: int) -> "Rows":
+        return self.take(np.sort(np.random.default_rng(seed).permutation(len(self.texts))[:size]))
+
+
+@dataclass(frozen=True)
+class Corpus:
+    name: str
+    train: Rows
+    test: Rows
+    whole_haha: bool = False
+
+    def sample(self, size: int, seed: int) -> "Corpus":
+        return Corpus(self.name, self.train.sample(size, seed), self.test.sample(size, seed))
+
+
+def _rows(table: Table) -> Rows:
+    rows = Rows(table.texts(), read_labels(table))
+    if not table.find(["is_humor"]):
+        raise HumorError(f"Training needs an is_humor column. The file has: {', '.join(table.columns)}.")
+    for number, (text, joke) in enumerate(zip(rows.texts, rows.labels.joke, strict=True), 1):
+        try:
+            check(text)
+            if np.isnan(joke):
+                raise HumorError("is_humor is empty; expected 0 or 1.")
+        except HumorError as error:
+            raise HumorError(f"Row {number} below the header: {error}") from None
+    return rows
+
+
+def _download(folder: Path, names: list[str]) -> None:
+    for name in names:
+        try:
+            with urlopen(ADDRESS + name, timeout=30) as response:
+                content = response.read()
+            if hashlib.sha256(content).hexdigest() != FILES[name]:
+                raise OSError("what arrived does not match its checksum")
+            folder.mkdir(parents=True, exist_ok=True)
+            (folder / f"{name}.partial").write_bytes(content)
+            (folder / f"{name}.partial").replace(folder / name)
+        except OSError as error:
+            raise HumorError(
+                f"Cannot download the corpus ({error}). Put {' and '.join(names)} in {folder}; "
+                f"get them from {' and '.join(ADDRESS + each for each in names)}"
+            ) from error
+
+
+def load_haha(folder: Path) -> Corpus:
+    _download(folder, [name for name in FILES if not (folder / name).exists()])
+    for name, expected in FILES.items():
+        if checksum(folder / name) != expected:
+            raise HumorError(
+                f"{folder / name} does not match its checksum. Delete it to download it again, or "
+                "name the file itself with --data to train on it as your own."
+            )
+    train, test = (_rows(read_table(folder / name)) for name in FILES)
+    return Corpus(HAHA, train, test, whole_haha=True)
+
+
+def split_own(name: str, table: Table, seed: int) -> Corpus:
+    """A user's rows, with a fifth set aside to report on."""
+    rows = _rows(table)
+    jokes = rows.labels.joke
+    if min(jokes.sum(), (1 - jokes).sum()) < FEWEST:
+        raise HumorError(f"Training needs at least {FEWEST} jokes and {FEWEST} tweets that are not.")
+    parts = train_test_split(np.arange(len(jokes)), test_size=TEST_SHARE, stratify=jokes, random_state=seed)
+    train, test = (rows.take(np.sort(part)) for part in parts)
+    return Corpus(name, train, test)
+
+
+def load_corpus(data: Path, seed: int) -> Corpus:
+    if data.is_file() or (data.suffix and not data.is_dir()):
+        return split_own(data.name, read_table(data), seed)
+    return load_haha(data)
