@@ -1,0 +1,29 @@
+"""Two versions of a tweet, side by side."""
+
+import gradio as gr
+
+from humor.errors import HumorError
+from humor.model import Model
+from humor.ui import views
+from humor.ui.wiring import VERDICTS, Wording, follow, language
+
+
+class CompareTab:
+    def __init__(self, model: Model, say: Wording) -> None:
+        self.model = model
+        with gr.Row():
+            self.before = say(gr.Textbox, {"label": "Original"}, lines=4, elem_id="before")
+            self.after = say(gr.Textbox, {"label": "Edited"}, lines=4, elem_id="after")
+        self.result = say(gr.HTML, {"value": lambda code: views.refusal("", code)}, elem_id="comparison")
+
+    def wire(self, delay: int) -> None:
+        follow("comparison", self.show, [self.before, self.after], [self.result], delay, VERDICTS)
+
+    def show(self, before: str, after: str, request: gr.Request) -> str:
+        predictions = []
+        for text in (before or "", after or ""):
+            try:
+                predictions.append(self.model.predict(text))
+            except HumorError:
+                return views.refusal(text, language(request))
+        return views.comparison(predictions[0], predictions[1], language(request))

@@ -1,0 +1,58 @@
+"""Start the page, with settings fit for a public host."""
+
+import os
+from threading import Thread
+
+import gradio as gr
+
+from humor.errors import HumorError
+from humor.files.table import Limits
+from humor.model import Model
+from humor.ui.page import QUEUE_SIZE, build_page
+from humor.ui.rendering import STATIC, render
+
+
+def _setting(name: str, default: int) -> int:
+    value = os.environ.get(name) or str(default)
+    if not value.isdecimal() or int(value) < 1:
+        raise HumorError(f"{name} must be a whole number above 0, not {value!r}.")
+    return int(value)
+
+
+def make_page(model: Model) -> tuple[gr.Blocks, Limits]:
+    """The page, within the limits that the environment sets."""
+    limits = Limits(_setting("HUMOR_MAX_MB", 50), _setting("HUMOR_MAX_ROWS", 100_000))
+    return build_page(model, limits, _setting("HUMOR_QUEUE", QUEUE_SIZE)), limits
+
+
+def serve(model: Model, host: str | None = None, port: int | None = None) -> None:
+    """Serve until interrupted."""
+    page, limits = make_page(model)
+    try:
+        page.launch(
+            server_name=host,
+            server_port=port,
+            theme=gr.themes.Default(
+                primary_hue="blue", font=["system-ui", "sans-serif"], font_mono=["ui-monospace", "monospace"]
+            ),
+            css_paths=[STATIC / "page.css"],
+            head=render("head.html", "en"),
+            max_file_size=limits.bytes,
+            state_session_capacity=500,
+            footer_links=["api"],
+            share=False,
+            run_history=False,
+            enable_monitoring=False,
+            mcp_server=False,
+            ssr_mode=False,
+            quiet=True,
+            prevent_thread_lock=True,
+        )
+    except OSError as error:
+        raise HumorError(
+            "Cannot listen there: the port is taken, or the host is not this machine's. Try another --port."
+        ) from error
+    print(f"Running on {page.local_url}", flush=True)
+    # bertviz takes seconds to import. Better now than at the first visitor's first tweet.
+    Thread(target=__import__, args=["bertviz"], daemon=True).start()
+    page.block_thread()
