@@ -1,0 +1,1 @@
+"""Measurements of speed, memory, load and faithfulness: `python -m benchmarks --help`."""

@@ -1,0 +1,47 @@
+from pathlib import Path
+from typing import Annotated
+
+from typer import Argument, Option
+
+from humor.console import make_app, run_app
+from humor.files.reading import read_table
+
+app = make_app("Measure the product on this machine. Run on an otherwise idle one.")
+
+Tweets = Annotated[Path, Argument(help="Any file of tweets that `humor score` reads.")]
+Source = Annotated[str | None, Option(help="A bundle's folder or Hub id. Default: the built-in one.")]
+
+
+@app.command()
+def speed(tweets: Tweets, model: Source = None, rows: int = 640, singles: int = 100) -> None:
+    """Scoring and explaining beside one multilingual BERT, with start-up time and memory."""
+    from benchmarks.speed import run
+
+    run(read_table(tweets).texts()[:rows], model, singles)
+
+
+@app.command()
+def faithfulness(tweets: Tweets, model: Source = None, rows: int = 200) -> None:
+    """Whether deleting the words that each method ranks first does change the verdict."""
+    from benchmarks.faithfulness import run
+
+    run(read_table(tweets).texts(), model, rows)
+
+
+@app.command()
+def files(tweets: Tweets, model: Source = None, rows: int = 6000) -> None:
+    """`humor score` on so many rows, and on ten times as many."""
+    from benchmarks.files import run
+
+    run(read_table(tweets).texts(), model, rows)
+
+
+@app.command()
+def load(tweets: Tweets, model: Source = None, clients: int = 20, requests: int = 1000) -> None:
+    """Many clients at once against a server that this command starts on loopback."""
+    from benchmarks.load import run
+
+    run(read_table(tweets).texts(), model, clients, requests)
+
+
+run_app(app, "python -m benchmarks")
