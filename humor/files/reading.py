@@ -20,8 +20,9 @@ _ARCHIVE_START = re.compile(r"\s*window\.YTD\.[\w.]+\s*=")
 
 
 def decode(data: bytes) -> str:
-    # Emoji and mixed scripts look like noise to the library, so its threshold for that is lifted.
-    match = from_bytes(data, cp_isolation=["utf_8", "cp1252", "utf_16"], threshold=100.0).best()
+    # Emoji and mixed scripts look like noise to the library, and must not count against UTF-8.
+    matches = from_bytes(data, cp_isolation=["utf_8", "cp1252", "utf_16"], threshold=100.0)
+    match = min(matches, key=lambda each: "utf_8" not in each.could_be_from_charset, default=None)
     if match is None:
         raise HumorError("The file is not text in UTF-8, UTF-16 or Windows-1252.")
     return str(match).removeprefix("\ufeff")

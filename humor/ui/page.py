@@ -17,7 +17,6 @@ from humor.ui.rendering import render
 from humor.ui.tweet_tab import TweetTab
 from humor.ui.wiring import EXPLANATIONS, QUIET, VERDICTS, Wording
 
-QUEUE_SIZE = 64
 _SWEEP_SECONDS = 60
 
 
@@ -35,7 +34,7 @@ def _open_row(event: gr.SelectData) -> tuple[str, gr.Tabs]:
     return event.row_value[file_views.HEADERS.index("tweet")], gr.Tabs(selected="tweet")
 
 
-def build_page(model: Model, limits: Limits, queue_size: int = QUEUE_SIZE) -> gr.Blocks:
+def build_page(model: Model, limits: Limits, queue_size: int) -> gr.Blocks:
     say = Wording()
     small = all(encoder.entry.storage == "int8" for encoder in model.ensemble.encoders.values())
     delay = 120 if small else 400

@@ -8,7 +8,7 @@ import gradio as gr
 from humor.errors import HumorError
 from humor.files.table import Limits
 from humor.model import Model
-from humor.ui.page import QUEUE_SIZE, build_page
+from humor.ui.page import build_page
 from humor.ui.rendering import STATIC, render
 
 
@@ -19,15 +19,10 @@ def _setting(name: str, default: int) -> int:
     return int(value)
 
 
-def make_page(model: Model) -> tuple[gr.Blocks, Limits]:
-    """The page, within the limits that the environment sets."""
+def launch(model: Model, host: str | None = None, port: int | None = None) -> gr.Blocks:
+    """Start serving in the background, within the limits that the environment sets."""
     limits = Limits(_setting("HUMOR_MAX_MB", 50), _setting("HUMOR_MAX_ROWS", 100_000))
-    return build_page(model, limits, _setting("HUMOR_QUEUE", QUEUE_SIZE)), limits
-
-
-def serve(model: Model, host: str | None = None, port: int | None = None) -> None:
-    """Serve until interrupted."""
-    page, limits = make_page(model)
+    page = build_page(model, limits, _setting("HUMOR_QUEUE", 64))
     try:
         page.launch(
             server_name=host,
@@ -52,6 +47,12 @@ def serve(model: Model, host: str | None = None, port: int | None = None) -> Non
         raise HumorError(
             "Cannot listen there: the port is taken, or the host is not this machine's. Try another --port."
         ) from error
+    return page
+
+
+def serve(model: Model, host: str | None = None, port: int | None = None) -> None:
+    """Serve until interrupted."""
+    page = launch(model, host, port)
     print(f"Running on {page.local_url}", flush=True)
     # bertviz takes seconds to import. Better now than at the first visitor's first tweet.
     Thread(target=__import__, args=["bertviz"], daemon=True).start()

@@ -1,0 +1,138 @@
+import json
+import os
+import shutil
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+
+import humor
+from humor.files.writing import write_table
+
+pytest_plugins = ["tests.browser"]
+
+ROOT = Path(__file__).parent.parent
+JOKE = "-Doctor, me paso el día hablando solo.\n-¿Y le molesta?\n-No, lo que me molesta es que me interrumpo."
+STATEMENT = "Mañana cierran la línea 3 del metro por obras hasta las seis de la tarde."
+HOSTILE = (
+    '</script><img src=x onerror="window.hacked=1"> "\'><b>hola</b> {{7*7}} ${7*7} @@word0@@ PYTHON_PARAMS'
+)
+
+
+def python(*arguments, env=None, **options):
+    command = [sys.executable, *map(str, arguments)]
+    environment = os.environ | {"PYTHONPATH": str(ROOT)} | (env or {})
+    options = {"cwd": ROOT, "capture_output": True, "encoding": "utf-8", "timeout": 900} | options
+    return subprocess.run(command, env=environment, **options)
+
+
+def run_recipe(name, out, overrides=(), data=None, **choice):
+    from train.pipeline import start, train
+    from train.recipe import load_recipe
+
+    run = start(load_recipe(name, overrides), data, out, baselines=choice.pop("baselines", False))
+    return run, train(run, **choice)
+
+
+def edit_manifest(folder, change):
+    manifest = json.loads((folder / "manifest.json").read_bytes())
+    change(manifest)
+    (folder / "manifest.json").write_text(json.dumps(manifest))
+
+
+@pytest.fixture(scope="session", autouse=True)
+def _isolated(tmp_path_factory):
+    """No test sees the user's model, token or caches, and none reaches the Hub."""
+    home = tmp_path_factory.mktemp("home")
+    with pytest.MonkeyPatch.context() as patch:
+        for name in ("HUMOR_MODEL", "HF_TOKEN", "HF_HUB_CACHE", "GRADIO_SERVER_NAME", "GRADIO_SERVER_PORT"):
+            patch.delenv(name, raising=False)
+        patch.setenv("XDG_CACHE_HOME", str(home))
+        patch.setenv("HF_HOME", str(home / "huggingface"))
+        patch.setenv("HF_HUB_OFFLINE", "1")
+        yield
+
+
+@pytest.fixture(scope="session")
+def model(_isolated):
+    return humor.load()
+
+
+@pytest.fixture(scope="session")
+def smoke_run(tmp_path_factory, _isolated):
+    return run_recipe("smoke", tmp_path_factory.mktemp("smoke"), baselines=True)[0]
+
+
+@pytest.fixture(scope="session")
+def smoke_model(smoke_run):
+    """Five folds of two WordPiece encoders, in half precision."""
+    return humor.load(smoke_run.out / "bundle")
+
+
+@pytest.fixture(scope="session")
+def labelled_file(tmp_path_factory):
+    from train.made_up import made_up_table
+
+    path = tmp_path_factory.mktemp("own") / "own.csv"
+    write_table(made_up_table(160, seed=5), path)
+    return path
+
+
+@pytest.fixture(scope="session")
+def tiny_compact(tmp_path_factory):
+    """Overrides that run `compact` on a tiny SentencePiece XLM-R."""
+    import torch
+    from transformers import XLMRobertaConfig, XLMRobertaModel, XLMRobertaTokenizer
+
+    from train.made_up import made_up_table
+
+    folder = tmp_path_factory.mktemp("xlmr")
+    text = " ".join(made_up_table().texts())
+    pieces = ["<s>", "<pad>", "</s>", "<unk>", "▁", "|", "ж", "▁zanahoria", *sorted(set(text) - {" ", "\n"})]
+    pieces += [*sorted({f"▁{word}" for word in text.split()}), "<mask>"]
+    XLMRobertaTokenizer(vocab=[(piece, -5.0) for piece in pieces]).save_pretrained(folder)
+    sizes = {"hidden_size": 32, "intermediate_size": 64, "num_hidden_layers": 3, "num_attention_heads": 2}
+    torch.manual_seed(0)
+    XLMRobertaModel(XLMRobertaConfig(vocab_size=len(pieces), **sizes)).save_pretrained(folder)
+    return [
+        f"bases.xlmr.model={folder}",
+        f"bases.minilm.model={folder}",
+        "bases.xlmr.layers=2",
+        "members.xlmr.frozen_layers=1",
+        "members.xlmr.rate=5e-3",
+        "members.xlmr.batch=4",
+        "members.minilm.rate=5e-3",
+        "members.minilm.epochs=4",
+        "members.minilm.batch=16",
+        "members.lightgbm.trees=20",
+        "members.lightgbm.min_leaf_rows=5",
+    ]
+
+
+@pytest.fixture(scope="session")
+def compact_run(tmp_path_factory, tiny_compact, labelled_file, _isolated):
+    return run_recipe("compact", tmp_path_factory.mktemp("compact"), tiny_compact, labelled_file)[0]
+
+
+@pytest.fixture(scope="session")
+def compact_model(compact_run):
+    return humor.load(compact_run.out / "bundle")
+
+
+@pytest.fixture(params=["model", "smoke_model", "compact_model"])
+def any_model(request):
+    return request.getfixturevalue(request.param)
+
+
+@pytest.fixture
+def bundle_copy(compact_run, tmp_path):
+    return shutil.copytree(compact_run.out / "bundle", tmp_path / "bundle")
+
+
+@pytest.fixture(scope="session")
+def corpus_folder():
+    folder = Path(os.environ.get("HUMOR_CORPUS") or ROOT / "data")
+    if not (folder / "haha_2021_dev_gold.csv").exists():
+        pytest.skip("the corpus is not in data/ or $HUMOR_CORPUS")
+    return folder

@@ -1,0 +1,239 @@
+import hashlib
+import json
+import shutil
+
+import numpy as np
+import pytest
+import torch
+from safetensors.torch import load_file
+from transformers import AutoModelForSequenceClassification, AutoTokenizer
+
+from benchmarks.process import free_port
+from humor import HumorError
+from humor.files.table import Table
+from humor.files.writing import write_table
+from humor.members import int8
+from humor.members.encoder import Encoder
+from humor.members.features import Batch
+from humor.tasks import columns
+from tests.conftest import JOKE, STATEMENT, python, run_recipe
+from train import corpus, finetune, loop
+from train.base import fit_base
+from train.export import write_int8
+from train.finetune import Trainee
+from train.made_up import made_up_table
+from train.pipeline import start
+from train.recipe import load_recipe
+
+QUICK = ["folds=2", "encoders.epochs=1", "bases.bert.adapt_epochs=1"]
+
+
+def held_out(run, name, fold=0):
+    return np.load(run.out / "members" / name / f"fold-{fold}" / "held-out.npz")
+
+
+def test_every_member_shares_five_stratified_folds(smoke_run):
+    joke = smoke_run.corpus.train.labels.joke
+    for fold in range(5):
+        first, *others = (held_out(smoke_run, name, fold)["rows"] for name in smoke_run.recipe.members)
+        assert all(np.array_equal(first, rows) for rows in others)
+        assert abs(joke[first].sum() - joke.sum() / 5) < 1
+
+
+def test_every_member_learns_and_is_reported(smoke_model, compact_model):
+    for scores in (smoke_model.manifest.scores, compact_model.manifest.scores):
+        for row in [*scores.members, scores.blend]:
+            assert row.out_of_fold.get("f1", 1) > 0.7, row
+            assert row.out_of_fold.get("rmse_all", 0) < 1.2, row
+            assert row.test or "teacher" in row.name
+    assert smoke_model.manifest.scores.members[0].name == "bert-unadapted (baseline)"
+    assert len(smoke_model.manifest.members) == 4
+
+
+def test_fold_models_are_ordinary_checkpoints_in_half_precision(smoke_model):
+    folder = smoke_model.ensemble.folder / "bert-classifier" / "fold-3"
+    assert {tensor.dtype for tensor in load_file(folder / "model.safetensors").values()} == {torch.float16}
+    plain = AutoModelForSequenceClassification.from_pretrained(folder, dtype=torch.float32)
+    logit = plain(**AutoTokenizer.from_pretrained(folder)(JOKE, return_tensors="pt")).logits
+    assert logit.sigmoid().item() == pytest.approx(smoke_model.predict(JOKE).members[0].folds[3], abs=1e-4)
+
+
+def test_exported_members_give_what_training_gave(smoke_run, smoke_model):
+    ensemble = smoke_model.ensemble
+    for name, member in (ensemble.sparse | ensemble.encoders).items():
+        saved = held_out(smoke_run, name, 2)
+        raw = member.raw(Batch([smoke_run.texts[row] for row in saved["rows"]], ensemble.features))[2]
+        assert raw == pytest.approx(saved["raw"], abs=0.01 if name in ensemble.sparse else 0.15)
+
+
+@pytest.mark.parametrize("signed", [True, False])
+@pytest.mark.parametrize(("run_name", "name"), [("compact_run", "minilm"), ("smoke_run", "bert-classifier")])
+def test_the_8_bit_runtime_agrees_with_torch(request, tmp_path, monkeypatch, run_name, name, signed):
+    exact = signed and int8._signed_products_are_exact()
+    monkeypatch.setattr(int8, "_signed_products_are_exact", lambda: exact)
+    run = request.getfixturevalue(run_name)
+    source = run.member_folder(name) / "fold-0"
+    trainee = Trainee(run, run.recipe.members[name], source)
+    write_int8(trainee.model, source, tmp_path / "fold-0")
+    entry = request.getfixturevalue(run_name.replace("run", "model")).ensemble.encoders[name].entry
+    encoder = Encoder(tmp_path, entry.model_copy(update={"storage": "int8", "folds": 1}))
+    for text in run.texts[:8]:
+        expected = trainee.model.eval()(torch.tensor(trainee.encode([text])), output_attentions=True)
+        logits = expected.logits.mean(1) if expected.logits.ndim == 3 else expected.logits
+        assert encoder.raw(Batch([text], {}))[0] == pytest.approx(logits.detach().numpy(), abs=0.1)
+        assert encoder.attention(text, 0)[1] == pytest.approx(
+            torch.cat(expected.attentions).detach().numpy(), abs=0.05
+        )
+
+
+def test_rates_rise_with_depth_as_in_the_paper(smoke_run):
+    spec = load_recipe("paper").members["bert-classifier"]
+    trainee = Trainee(smoke_run, spec, fit_base(smoke_run, "bert"))
+    rate = {id(p): group["lr"] for group in trainee.rate_groups() for p in group["params"]}
+    first, second = (rate[id(layer.output.dense.weight)] for layer in trainee.model.bert.encoder.layer)
+    assert first == pytest.approx(1e-5)
+    assert first < second < rate[id(trainee.model.classifier.weight)] == 2e-5
+
+
+def test_each_fold_keeps_its_best_epoch(smoke_run):
+    for fold in range(5):
+        scores = json.loads((smoke_run.out / f"members/bert-regressor/fold-{fold}/epochs.json").read_text())
+        saved = held_out(smoke_run, "bert-regressor", fold)
+        labels = smoke_run.corpus.train.labels.take(saved["rows"])
+        assert len(scores) == smoke_run.recipe.members["bert-regressor"].epochs
+        assert finetune.epoch_score(saved["raw"], labels, "expected_funniness") == pytest.approx(max(scores))
+
+
+def test_adaptation_trains_both_heads(smoke_run):
+    before, after = (
+        load_file(smoke_run.out / f"bases/bert/{name}/model.safetensors")
+        for name in ("pretrained", "adapted")
+    )
+    for head in ("cls.seq_relationship.bias", "cls.predictions.transform.dense.bias"):
+        assert not before[head].any()
+        assert after[head].any()
+
+
+@pytest.mark.parametrize("stage", ["bases", "bert-classifier"])
+def test_a_killed_run_resumes_to_the_same_weights(smoke_run, tmp_path, monkeypatch, stage):
+    choice = {"stage": stage, "fold": None if stage == "bases" else 0}
+    if stage != "bases":
+        shutil.copytree(smoke_run.out / "bases", tmp_path / "bases")
+    steps, backward = [], loop.Accelerator.backward
+
+    def dying(accelerator, loss):
+        steps.append(1)
+        if len(steps) == 10:
+            raise KeyboardInterrupt
+        backward(accelerator, loss)
+
+    monkeypatch.setattr(loop, "CHECKPOINT_SECONDS", 0)
+    monkeypatch.setattr(loop.Accelerator, "backward", dying)
+    with pytest.raises(KeyboardInterrupt):
+        run_recipe("smoke", tmp_path, **choice)
+    (checkpoint,) = tmp_path.rglob("*.checkpoint")
+    assert torch.load(checkpoint)["step"] == 9
+    run, _ = run_recipe("smoke", tmp_path, **choice)
+    spec, base = run.recipe.members["bert-classifier"], run.recipe.bases["bert"]
+    assert len(steps) == 1 + (base.adapt_epochs * 7 if stage == "bases" else spec.epochs * 8)
+    weights = checkpoint.with_suffix("").relative_to(tmp_path) / "model.safetensors"
+    assert (tmp_path / weights).read_bytes() == (smoke_run.out / weights).read_bytes()
+    assert not checkpoint.exists()
+    assert not (tmp_path / "members/bert-classifier/fold-1").exists()
+
+
+@pytest.mark.parametrize(
+    ("recipe", "overrides", "own", "changed"),
+    [
+        ("smoke", ["seed=1"], False, "seed"),
+        ("smoke", ["members.nbsvm.c=1"], False, "c"),
+        ("smoke", ["bases.bert.adapt_epochs=1"], False, "base"),
+        ("smoke", ["name=other"], False, "recipe"),
+        ("smoke", [], True, "corpus"),
+    ],
+)
+def test_other_checkpoints_are_refused(smoke_run, labelled_file, recipe, overrides, own, changed):
+    with pytest.raises(HumorError, match=rf"another recipe or corpus \(changed: .*\b{changed}\b"):
+        start(load_recipe(recipe, overrides), labelled_file if own else None, smoke_run.out)
+
+
+def test_a_student_learns_nothing_of_its_held_out_rows(compact_run, tiny_compact, labelled_file, tmp_path):
+    from train.pipeline import train
+
+    run = start(load_recipe("compact", tiny_compact), labelled_file, tmp_path)
+    rows = run.split(0)[1]  # the folds are now fixed, and the held-out labels can be spoilt
+    labels = run.corpus.train.labels
+    labels.joke[rows], labels.rating[rows], labels.votes[rows] = 1 - labels.joke[rows], 5, 1
+    for name in ("minilm", "nbsvm"):
+        train(run, stage=name, fold=0)
+        assert np.array_equal(held_out(run, name)["raw"], held_out(compact_run, name)["raw"])
+
+
+def test_the_vocabulary_is_pruned_and_folds_are_merged(compact_run, compact_model):
+    vocabulary = AutoTokenizer.from_pretrained(fit_base(compact_run, "minilm")).get_vocab()
+    assert "ж" not in vocabulary
+    assert "▁zanahoria" in vocabulary
+    assert [len(member.folds) for member in compact_model.predict(STATEMENT).members] == [0, 0, 5, 5, 5, 5]
+    assert sorted(path.name for path in compact_run.member_folder("xlmr").glob("fold-*")) == [
+        "fold-0",
+        "fold-1",
+    ]
+    assert columns([*compact_model.manifest.members[0].tasks])["targets"] == slice(14, 29)
+
+
+def test_an_own_file_needs_no_votes_mechanisms_or_targets(tmp_path, tiny_compact):
+    full = made_up_table(100)
+    write_table(
+        Table(["Texto", "is_humor", "funniness_average"], [[r[1], r[2], r[9]] for r in full.rows]),
+        tmp_path / "a.csv",
+    )
+    _, scores = run_recipe("best", tmp_path / "out", [*tiny_compact, "folds=2"], tmp_path / "a.csv")
+    assert (scores.train_rows, scores.test_rows, scores.comparable) == (80, 20, False)
+    assert [row.name for row in scores.members] == ["xlmr", "minilm", "nbsvm", "lightgbm"]
+    assert "mechanism_macro_f1" not in scores.blend.test
+
+
+def test_two_processes_predict_each_row_once_and_one_writes(tmp_path):
+    launch = [
+        "-m",
+        "torch.distributed.run",
+        "--nproc-per-node=2",
+        "--master-addr=127.0.0.1",
+        f"--master-port={free_port()}",
+    ]
+    options = [f"--set={override}" for override in QUICK]
+    environment = {"CUDA_VISIBLE_DEVICES": "", "OMP_NUM_THREADS": "1"}
+    result = python(
+        *launch, "-m", "train", "smoke", "--out", tmp_path, "--paper-weights", *options, env=environment
+    )
+    assert result.returncode == 0, result.stderr[-3000:]
+    assert result.stdout.count("paper: blends") == 1
+    for name in ("bert-classifier", "bert-regressor", "nbsvm", "lightgbm"):
+        rows = np.concatenate(
+            [np.load(path)["rows"] for path in tmp_path.glob(f"members/{name}/*/held-out.npz")]
+        )
+        assert sorted(rows) == list(range(160))
+    members = json.loads((tmp_path / "bundle/manifest.json").read_bytes())["members"]
+    assert [vote["weight"] for member in members for vote in member["tasks"].values()] == [
+        0.72,
+        0.28,
+        0.71,
+        0.29,
+    ]
+
+
+def test_the_corpus_is_downloaded_checked_or_asked_for(tmp_path, monkeypatch, labelled_file):
+    digest = hashlib.sha256(labelled_file.read_bytes()).hexdigest()
+    monkeypatch.setattr(corpus, "FILES", {"train.csv": digest, "test.csv": digest})
+    monkeypatch.setattr(corpus, "ADDRESS", f"{tmp_path.as_uri()}/")
+    with pytest.raises(HumorError, match=r"Put train.csv and test.csv in .*data"):
+        corpus.load_corpus(tmp_path / "data", 0)
+    shutil.copy(labelled_file, tmp_path / "train.csv")
+    (tmp_path / "test.csv").write_text("something else")
+    with pytest.raises(HumorError, match="checksum"):
+        corpus.load_corpus(tmp_path / "data", 0)
+    shutil.copy(labelled_file, tmp_path / "test.csv")
+    assert len(corpus.load_corpus(tmp_path / "data", 0).test.texts) == 160
+    (tmp_path / "data/train.csv").write_text("edited")
+    with pytest.raises(HumorError, match="train.csv does not match"):
+        corpus.load_corpus(tmp_path / "data", 0)
