@@ -17,6 +17,7 @@ from humor.results import Explanation, Prediction
 
 if TYPE_CHECKING:
     from humor.files.scoring import Scored
+    from humor.files.table import Table
 
 app = make_app("Is this Spanish tweet a joke, how funny is it, and why?")
 
@@ -43,7 +44,7 @@ class Format(StrEnum):
 def _tweets(texts: list[str] | None) -> Iterator[tuple[str, str]]:
     """Each text, after the words that say where it stood."""
     for number, text in enumerate(texts or [], 1):
-        if re.fullmatch(r"--[a-z][a-z-]*", text) and "--" not in sys.argv:
+        if re.fullmatch(r"--[a-z][a-z-]*(=\S*)?|-[a-z]", text) and "--" not in sys.argv:
             raise BadParameter(f"there is no option {text}. To score it as a tweet, put -- before it.")
         yield (f"Text {number}: " if len(texts or []) > 1 else ""), text
     if not texts:
@@ -79,6 +80,15 @@ def _answer_each(
         raise humor.HumorError("The input is empty. Type a tweet to score.")
 
 
+def _read(file: Path, column: str | None) -> "Table":
+    from humor.files.reading import read_table
+
+    table = read_table(file, column)
+    if table.note:
+        notify(table.note)
+    return table
+
+
 def _score(source: str | None, texts: list[str]) -> "Scored":
     from tqdm import tqdm
 
@@ -88,7 +98,7 @@ def _score(source: str | None, texts: list[str]) -> "Scored":
     with tqdm(total=len(texts), unit=" tweets", disable=None, leave=False) as bar:
         scored = score_texts(model, texts, bar.update)
     if skipped := len(texts) - len(scored.positions):
-        notify(f"{skipped:,} of {len(texts):,} rows are empty or too long, and were not scored.")
+        notify(f"{skipped:,} of {len(texts):,} rows were not scored: empty, only a link, or too long.")
     return scored
 
 
@@ -146,12 +156,11 @@ def score(
 ) -> None:
     """Score every row of a file."""
     from humor.files import scoring
-    from humor.files.reading import read_table
     from humor.files.writing import check_destination, write_csv, write_table
 
     if output:
         check_destination(output, file)
-    table = read_table(file, column)
+    table = _read(file, column)
     texts = table.texts(column)
     if layout != Format.TABLE:
         scoring.id_column(table)
@@ -173,11 +182,10 @@ def evaluate(
     model: Source = None,
 ) -> None:
     """Print every metric that the file has labels for."""
-    from humor.files.reading import read_table
     from humor.files.scoring import gold_labels
     from humor.metrics import TITLES, intervals
 
-    table = read_table(gold_file, column)
+    table = _read(gold_file, column)
     texts, labels = table.texts(column), gold_labels(table)
     if labels is None:
         raise humor.HumorError(

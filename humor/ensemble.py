@@ -7,6 +7,7 @@ import numpy as np
 
 from humor.blend import Opinion, opinions
 from humor.bundle import Manifest, damaged, read_manifest, verify
+from humor.errors import HumorError
 from humor.members.encoder import Encoder
 from humor.members.features import Batch, Features
 from humor.members.nbsvm import NbSvm
@@ -35,6 +36,8 @@ class Ensemble:
             }
             # A manifest at odds with its files fails here and not at the first tweet.
             self.opinions(["hola"], first_fold_only=True)
+        except (HumorError, ImportError, MemoryError):  # no fault of the bundle's
+            raise
         except Exception as error:  # tokenizers and ONNX Runtime raise nothing more specific
             raise damaged(folder, error) from error
 

@@ -15,7 +15,12 @@ Preparation = Literal["none", "tweet-1"]
 Span = tuple[int, int]
 Edit = tuple[int, int, str]
 
-_LINK = r"(?i:https?://|\bwww\.|\bpic\.twitter\.com/|\bt\.co/)\S+"
+_LINK_KINDS = (
+    r"(?:https?://|\b)t\.co/[a-z0-9]+",  # X's short links end with their code
+    r"https?://[^\s)»”\"]+",
+    r"(?:\bwww\.|pic\.(?:twitter|x)\.com/|\b(?:bit\.ly|youtu\.be|goo\.gl|x\.com|twitter\.com)/)\S+",
+)
+_LINK = f"(?i:{'|'.join(_LINK_KINDS)})"
 _UNIT = regex.compile(rf"{_LINK}|[@#]?[\p{{L}}\p{{N}}_][\p{{L}}\p{{N}}\p{{M}}_]*|\r\n|[\r\n]|(?=\S)\X")
 _LINKS = regex.compile(_LINK)
 _GRAPHEMES = regex.compile(r"\X")

@@ -66,6 +66,34 @@ def test_an_unclear_column_is_asked_for(read, header):
     assert read("a.csv", f"Informe\n{header}\na,b\n", column=second.upper()).texts(second.upper()) == ["b"]
 
 
+@pytest.mark.parametrize("title", ["Tweets, enero 2024", "Exportado;2024-01-01", "Tweets", "Texto"])
+@pytest.mark.parametrize("header", ["id;texto", "id,texto", "autor;texto", "autor,texto"])
+def test_a_title_is_not_taken_for_the_header(read, title, header):
+    separator = header[-6]
+    assert read("a.csv", f"{title}\n{header}\n1{separator}Hola\n2{separator}tweet\n").texts() == [
+        "Hola",
+        "tweet",
+    ]
+
+
+@pytest.mark.parametrize(
+    ("content", "columns"),
+    [
+        ("Tweets\nid,chiste\n1,a\n", ["id", "chiste"]),
+        ("autor;chiste\nana;Hola, qué, tal\nluis;Uno, dos, tres\n", ["autor", "chiste"]),
+        ("chiste\nuno\ndos\nMensaje\ntres\n", ["chiste"]),
+    ],
+)
+def test_an_unusual_header_is_still_the_header(read, content, columns):
+    assert read("a.csv", content).columns == columns
+
+
+def test_quotes_in_unquoted_tsv_swallow_no_rows(read):
+    assert read("a.tsv", 'id\ttext\n1\t"Uno\n2\tdos\n3\ttres"\n').texts() == ['"Uno', "dos", 'tres"']
+    with pytest.raises(HumorError, match="double quote"):
+        read("a.tsv", 'id\ttext\n1\t"a\nb"\n2\t"c" d\n')
+
+
 def test_one_column_keeps_its_bare_commas(read):
     assert read("a.csv", 'Mis chistes\ntexto\nuno, dos; tres\n"a\nb"\n').texts() == ["uno, dos; tres", "a\nb"]
 
@@ -89,13 +117,16 @@ def test_an_x_archive(read):
 
 def test_a_workbook_with_a_cover_sheet_a_title_and_padded_numbers(tmp_path):
     book = openpyxl.Workbook()
-    book.active.append(["Portada"])
+    book.active.append(["Tweets"])
+    book.active.append(["Recogidos en 2024"])
     sheet = book.create_sheet()
-    for row in (["Tweets"], [], ["ID", "Texto"], [7, 123]):
+    for row in (["Tweets"], [], ["ID", "Texto"], [7, 123], [8, "_xD83D__xDE02_"]):
         sheet.append(row)
     sheet["A4"].number_format = "000"
     book.save(tmp_path / "a.xlsx")
-    assert cells(read_table(tmp_path / "a.xlsx")) == [["ID", "Texto"], ["007", "123"]]
+    table = read_table(tmp_path / "a.xlsx")
+    assert cells(table) == [["ID", "Texto"], ["007", "123"], ["8", "😂"]]
+    assert "Only the sheet 'Sheet1'" in table.note
 
 
 @pytest.mark.parametrize(

@@ -164,7 +164,9 @@ def test_a_labelled_file_from_upload_to_explanation(site, visit, labelled_file, 
     first = page.locator("#scored-table [data-row='0'][data-col='1']").last
     funniest = max(scored.rows, key=lambda row: float(row[scored.columns.index("expected_funniness")]))[1]
     expect(first).to_contain_text(funniest)
-    page.locator("#scored-table .cell-menu-button").nth(2).click(force=True)
+    heading = page.locator("#scored-table th", has_text="joke probability").last
+    heading.hover()
+    heading.locator(".cell-menu-button").click()
     page.get_by_role("menuitem", name="Sort ascending").click()
     expect(first).not_to_contain_text(funniest)
     shown = first.inner_text().split()
@@ -187,8 +189,12 @@ def test_a_column_is_offered_and_limits_are_stated(site, visit, tmp_path):
     (tmp_path / "big.txt").write_text("a" * 2**21)
     page.set_input_files("#upload input[type=file]", tmp_path / "big.txt")
     expect(page.locator(".toast-body")).to_contain_text(re.compile("size", re.IGNORECASE))
+    page = visit(site)
+    upload(page, tmp_path / "a.csv")  # and drafts typed afterwards take its place
+    expect(page.locator("#file-summary")).to_contain_text("Choose the column")
     for drafts, outcome in (("hola\n" * 501, "limit of 500 rows"), ("uno\ndos", "Scored 2 of 2")):
         page.fill("#drafts textarea", drafts)
+        expect(page.locator("#upload a[download]")).to_have_count(0)
         page.click("#score")
         expect(page.locator("#file-summary")).to_contain_text(outcome)
 

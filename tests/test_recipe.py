@@ -36,6 +36,7 @@ def test_any_value_can_be_overridden():
     assert recipe.bases["bert"].model == "user/beto"
     assert [recipe.members[name].epochs for name in ("bert-classifier", "bert-regressor")] == [2, 3]
     assert recipe.blend.threshold is None
+    assert load_recipe("compact", ["encoders.epochs=7"]).members["minilm"].epochs == 7
 
 
 @pytest.mark.parametrize(

@@ -16,6 +16,8 @@ from humor.text import origins, prepare, units
         ("uno\nwww.example.com/a\ndos pic.twitter.com/x", "uno\ndos"),
         ("\ufeff  a\u00a0\tb \n\n c ", "a b\nc"),
         ("NO GRITES. ¿VALE?", "No grites. ¿Vale?"),
+        ("amigopic.twitter.com/a1 pic.x.com/b bit.ly/c", "amigo"),
+        ("mira (https://a.es/b?c=1), https://t.co/abc,qué risa", "mira (), ,qué risa"),
         ("la ONU dice", "la ONU dice"),
         ("awww. qué lindo", "awww. qué lindo"),
         ("👩‍👩‍👧", "👩‍👩‍👧"),

@@ -17,6 +17,7 @@ def main(
     data: Annotated[
         Path | None, Option(help="The corpus folder (default: data), or your own labelled file.")
     ] = None,
+    column: Annotated[str | None, Option(help="In your own file, the column that holds the tweets.")] = None,
     seed: Annotated[int | None, Option(help="In place of the recipe's.")] = None,
     overrides: Annotated[
         list[str] | None, Option("--set", metavar="KEY=VALUE", help="Override any recipe value; repeatable.")
@@ -40,7 +41,7 @@ def main(
     from humor.scoreboard import by_member
     from train.pipeline import start, train
 
-    run = start(values, data, out, baselines)
+    run = start(values, data, out, baselines, column)
     scores = train(run, stage, fold)
     run.accelerator.end_training()
     if scores:

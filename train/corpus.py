@@ -53,8 +53,8 @@ class Corpus:
         return Corpus(self.name, self.train.sample(size, seed), self.test.sample(size, seed))
 
 
-def _rows(table: Table) -> Rows:
-    rows = Rows(table.texts(), read_labels(table))
+def _rows(table: Table, column: str | None = None) -> Rows:
+    rows = Rows(table.texts(column), read_labels(table))
     if not table.find(["is_humor"]):
         raise HumorError(f"Training needs an is_humor column. The file has: {', '.join(table.columns)}.")
     for number, (text, joke) in enumerate(zip(rows.texts, rows.labels.joke, strict=True), 1):
@@ -96,9 +96,9 @@ def load_haha(folder: Path) -> Corpus:
     return Corpus(HAHA, train, test, whole_haha=True)
 
 
-def split_own(name: str, table: Table, seed: int) -> Corpus:
+def split_own(name: str, table: Table, seed: int, column: str | None = None) -> Corpus:
     """A user's rows, with a fifth set aside to report on."""
-    rows = _rows(table)
+    rows = _rows(table, column)
     jokes = rows.labels.joke
     if min(jokes.sum(), (1 - jokes).sum()) < FEWEST:
         raise HumorError(f"Training needs at least {FEWEST} jokes and {FEWEST} tweets that are not.")
@@ -107,7 +107,7 @@ def split_own(name: str, table: Table, seed: int) -> Corpus:
     return Corpus(name, train, test)
 
 
-def load_corpus(data: Path, seed: int) -> Corpus:
+def load_corpus(data: Path, seed: int, column: str | None = None) -> Corpus:
     if data.is_file() or (data.suffix and not data.is_dir()):
-        return split_own(data.name, read_table(data), seed)
+        return split_own(data.name, read_table(data, column), seed, column)
     return load_haha(data)

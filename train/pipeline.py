@@ -49,7 +49,9 @@ def _within_labels(recipe: Recipe, corpus: Corpus, baselines: bool) -> Recipe:
     return recipe.model_copy(update={"members": members})
 
 
-def start(recipe: Recipe, data: Path | None, out: Path, baselines: bool = False) -> Run:
+def start(
+    recipe: Recipe, data: Path | None, out: Path, baselines: bool = False, column: str | None = None
+) -> Run:
     transformers.logging.set_verbosity_error()
     transformers.logging.disable_progress_bar()
     accelerator = make_accelerator()
@@ -57,7 +59,7 @@ def start(recipe: Recipe, data: Path | None, out: Path, baselines: bool = False)
         if data is None and recipe.made_up:
             corpus = split_own("made-up rows", made_up_table(), recipe.seed)
         else:
-            corpus = load_corpus(data or Path("data"), recipe.seed)
+            corpus = load_corpus(data or Path("data"), recipe.seed, column)
     if recipe.sample:
         corpus = corpus.sample(recipe.sample, recipe.seed)
     run = Run(_within_labels(recipe, corpus, baselines), corpus, out, accelerator)

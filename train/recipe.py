@@ -176,6 +176,10 @@ def _override(values: dict[str, Any], assignment: str) -> None:
     if not equals:
         raise HumorError(f"--set takes KEY=VALUE, such as members.nbsvm.c=2, not {assignment!r}.")
     *parents, key = path.strip().split(".")
+    if parents == ["encoders"]:  # for every encoder, also those that set their own
+        for member in values.get("members", {}).values():
+            if member.get("kind") == "encoder":
+                member.pop(key, None)
     for parent in parents:
         values = values.setdefault(parent, {})
         if not isinstance(values, dict):

@@ -4,8 +4,9 @@ import csv
 import io
 import re
 from collections.abc import Iterator
+from contextlib import suppress
 from itertools import islice
-from typing import Any
+from typing import Any, NamedTuple
 
 from humor.errors import HumorError
 from humor.files.table import HEADER_SEARCH, Limits, Row, Table, collect, find_header, width
@@ -31,11 +32,22 @@ def _reader(text: str, separator: str, **options: Any) -> Any:
     return csv.reader(io.StringIO(text, newline=""), delimiter=separator, **options)
 
 
-def locate_header(text: str, separator: str, column: str | None) -> tuple[bool, int, Row]:
-    """Under this separator: whether the header names a text column, its row number, its cells."""
+class Header(NamedTuple):
+    """A file's header under one separator. The greatest is under the right one."""
+
+    likeness: float
+    regularity: float  # the share of the first rows that are its equals in length, if it is split at all
+    cells: int
+    row: int
+    names: Row
+
+
+def locate_header(text: str, separator: str, column: str | None) -> Header:
     rows = [*islice(_reader(text[:_SAMPLE], separator), 2 * HEADER_SEARCH)] or [[]]
-    index, named = find_header(rows, column)
-    return named, index, rows[index]
+    index, likeness = find_header(rows, column)
+    cells = len(rows[index])
+    regular = sum(len(row) == cells > 1 for row in rows[index:])
+    return Header(likeness, regular / max(1, sum(map(bool, rows))), cells, index, rows[index])
 
 
 def _rows(reader: Any, header: Row, separator: str) -> Iterator[Row]:
@@ -53,8 +65,8 @@ def read_delimited(text: str, column: str | None, limits: Limits, separators: st
         # Blank lines stand in for it, so that line numbers in messages stay true.
         text, separators = "\n" * declared[0].count("\n") + text[declared.end() :], declared[1]
     headers = {separator: locate_header(text, separator, column) for separator in separators}
-    separator = max(headers, key=lambda s: (headers[s][0], width(headers[s][2]), len(headers[s][2])))
-    _, index, header = headers[separator]
+    separator = max(headers, key=lambda each: headers[each][:3])
+    index, header = headers[separator].row, headers[separator].names
     # In one column a comma is just a comma: spreadsheets that separate by semicolons leave it bare.
     separator = _ONE_COLUMN if len(header) == 1 else separator
     spaced = len(header) > 1 and not header[0].startswith(" ") and all(n.startswith(" ") for n in header[1:])
@@ -70,12 +82,15 @@ def read_delimited(text: str, column: str | None, limits: Limits, separators: st
                 "after it. Put that cell in double quotes, and double the quotes inside it."
             ) from error
 
-    try:
+    # Much TSV has no quoting at all, and then a quote in a tweet must not swallow the next lines.
+    lines = islice(io.StringIO(text, newline=None), index + 1, None) if separator == "\t" else ()
+    tabs = [line.count("\t") for line in lines if line.strip()]
+    if {*tabs} != {len(header) - 1}:
         return parse(csv.QUOTE_MINIMAL)
-    except _QuoteError:
-        if separator != "\t":
-            raise
-        return parse(csv.QUOTE_NONE)  # much TSV is written with no quoting at all
+    with suppress(_QuoteError):
+        if len((quoted := parse(csv.QUOTE_MINIMAL)).rows) == len(tabs):
+            return quoted
+    return parse(csv.QUOTE_NONE)
 
 
 class _QuoteError(HumorError):

@@ -57,7 +57,10 @@ def _json_records(text: str) -> Iterator[dict[str, Any]]:
             raise HumorError(f"Line {number} is not JSON. JSON Lines has one object a line.") from error
         if not isinstance(record, dict | str):
             raise HumorError(f'Line {number} is not an object like {{"text": "…"}}.')
-        yield record if isinstance(record, dict) else {"text": record}
+        if isinstance(record, str):
+            record = {"text": record}
+        # An X archive turned into lines still wraps each tweet.
+        yield record["tweet"] if [*record] == ["tweet"] and isinstance(record["tweet"], dict) else record
 
 
 def _archive_records(text: str) -> list[dict[str, Any]]:
@@ -85,9 +88,9 @@ def _read(path: Path, column: str | None, limits: Limits) -> Table:
         return _from_records(_json_records(text), limits)
     if suffix != ".txt":
         return read_delimited(text, column, limits)
-    named, _, header = locate_header(text, "\t", column)
+    header = locate_header(text, "\t", column)
     all_tabbed = all("\t" in line for _, line in _lines(text))
-    if width(header) > 1 and (named or all_tabbed):
+    if width(header.names) > 1 and (header.likeness or all_tabbed):
         return read_delimited(text, column, limits, separators="\t")
     return read_lines(text, limits)
 

@@ -13,6 +13,9 @@ Row = list[Any]
 _ENGLISH = "text texts full_text tweet tweets tweet_text content message body sentence post"
 _SPANISH = "texto textos tuit tuits contenido mensaje frase texto_del_tweet texto_del_tuit"
 TEXT_NAMES = frozenset(_ENGLISH.split() + _SPANISH.split())
+_PLURALS = {"texts", "tweets", "textos", "tuits"}
+_OTHER_NAMES = {"id", "is_humor", "funniness_average", "humor_rating"}
+_TITLE_ROWS = 3
 HEADER_SEARCH = 50  # rows that may stand above the header, or be looked at below it
 
 
@@ -59,6 +62,7 @@ class Table:
 
     columns: list[str]
     rows: list[Row]
+    note: str = ""  # what the user should know of how it was read
 
     def find(self, names: Iterable[str]) -> list[int]:
         wanted = {plain_name(name) for name in names}
@@ -81,22 +85,33 @@ class Table:
         return [cell_text(row[index]) for row in self.rows]
 
 
-def find_header(rows: Sequence[Row], column: str | None) -> tuple[int, bool]:
-    """Which of a file's first rows is the header, and whether it names a text column.
+def _header_likeness(row: Row, column: str | None) -> float:
+    """How many column names the row has. A plural counts half, since a title may say "Tweets"."""
+    names = {*map(plain_name, row)}
+    if column is not None and plain_name(column) in names:
+        return len(_OTHER_NAMES) + len(TEXT_NAMES)
+    return len(names & (TEXT_NAMES | _OTHER_NAMES)) - len(names & _PLURALS) / 2
 
-    A title above the header is told from it by being narrower than the rows below.
+
+def find_header(rows: Sequence[Row], column: str | None) -> tuple[int, float]:
+    """Which of a file's first rows is the header, and how much it looks like one.
+
+    It is the row with most known column names. Failing any, it is the first as wide as the data.
     """
-    names = TEXT_NAMES if column is None else {plain_name(column)}
     widths = [width(row) for row in rows]
     usual = max(Counter(w for w in widths if w).items(), key=lambda pair: pair[::-1], default=(0,))[0]
     filled = [index for index, w in enumerate(widths) if w]
-    named = [index for index in filled if names & {*map(plain_name, rows[index])}]
     first_wide = next((index for index in filled if widths[index] >= usual), 0)
-    # Below the first full-width row all is data, even a cell that happens to say "tweet". Only in
-    # a single column does width tell nothing.
-    if usual > 1:
-        named = [index for index in named if index <= first_wide]
-    return (max(named, key=lambda index: widths[index]), True) if named else (first_wide, False)
+    likeness = {index: _header_likeness(rows[index], column) for index in filled}
+    # Further down, a lone cell that says "tweet" is data.
+    candidates = [
+        index
+        for place, index in enumerate(filled)
+        if likeness[index] >= (0.5 if widths[index] >= usual else 1)
+        and (place < _TITLE_ROWS or index <= first_wide or likeness[index] > 1)
+    ]
+    best = max(candidates, key=lambda index: (likeness[index], widths[index] >= usual), default=first_wide)
+    return best, likeness.get(best, 0)
 
 
 def collect(header: Row, rows: Iterable[Row], limits: Limits) -> Table:

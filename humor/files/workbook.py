@@ -3,7 +3,9 @@
 import re
 import warnings
 import zipfile
+import zlib
 from collections.abc import Iterator
+from dataclasses import replace
 from itertools import chain, islice
 from pathlib import Path
 from typing import Any
@@ -25,7 +27,8 @@ _ESCAPED = re.compile(r"_x([0-9A-Fa-f]{4})_")
 def _value(cell: Any) -> Any:
     value = cell.value
     if isinstance(value, str):
-        return _ESCAPED.sub(lambda match: chr(int(match[1], 16)), value)
+        units = _ESCAPED.sub(lambda match: chr(int(match[1], 16)), value)  # an emoji is two of them
+        return units.encode("utf-16-le", "surrogatepass").decode("utf-16-le", "surrogatepass")
     if isinstance(value, int) and re.fullmatch("00+", cell.number_format):
         return str(value).zfill(len(cell.number_format))  # the leading zeros that the user sees
     return value
@@ -47,17 +50,29 @@ def _read(path: Path, column: str | None, limits: Limits) -> Table:
         for sheet in openpyxl.load_workbook(file, read_only=True, data_only=True).worksheets:
             rows = _rows(sheet)
             top = [*islice(rows, 2 * HEADER_SEARCH)] or [[]]
-            index, named = find_header(top, column)
-            sheets.append(((named, len(top) > index + 1), top[index], chain(top[index + 1 :], rows)))
-        _, header, below = max(sheets, key=lambda sheet: sheet[0])
-        return collect(header, below, limits)
+            index, likeness = find_header(top, column)
+            if len(top) > index + 1:
+                sheets.append((likeness, sheet.title, top[index], chain(top[index + 1 :], rows)))
+        if not sheets:
+            return collect([], [], limits)
+        _, title, header, below = max(sheets, key=lambda sheet: sheet[0])
+        note = f"Only the sheet {title!r} was read, of {len(sheets)} with rows." if len(sheets) > 1 else ""
+        return replace(collect(header, below, limits), note=note)
 
 
 def read_workbook(path: Path, column: str | None, limits: Limits) -> Table:
-    """The first sheet that has a text column, or else the first with rows."""
+    """The first of the sheets whose header has most known column names."""
     try:
         return _read(path, column, limits)
-    except (zipfile.BadZipFile, KeyError, ValueError, SyntaxError, TypeError, EOFError) as error:
+    except (
+        zipfile.BadZipFile,
+        zlib.error,
+        LookupError,
+        ValueError,
+        SyntaxError,
+        TypeError,
+        EOFError,
+    ) as error:
         raise HumorError("The file is not an xlsx workbook, or is damaged or has a password.") from error
 
 

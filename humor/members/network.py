@@ -9,6 +9,7 @@ from transformers import AutoModelForSequenceClassification, AutoModelForTokenCl
 from transformers.utils import logging
 
 from humor.bundle import MemberEntry
+from humor.errors import HumorError
 from humor.tasks import Array
 
 # The mean of a token classifier's outputs is a linear head on mean pooling. Both poolings are
@@ -65,7 +66,10 @@ class HalfNetwork:
         for parameter in self._model.parameters():
             if parameter is not words.weight:
                 parameter.data = parameter.data.float()
-        self._model.to(device).eval()
+        try:
+            self._model.to(device).eval()
+        except (AssertionError, RuntimeError) as error:
+            raise HumorError(f"Cannot use the device {device}: {str(error).splitlines()[0]}") from error
         self._device = device
 
     @torch.no_grad()

@@ -92,6 +92,8 @@ class FileTab:
             api_visibility="private",
             **FILES,
         )
+        # Whichever was given last is what gets scored.
+        self.drafts.input(None, outputs=self.upload, js="() => null", **QUIET)
         self.upload.change(
             lambda: gr.update(value=None, visible=False), outputs=self.column, queue=False, **QUIET
         )
@@ -125,7 +127,11 @@ class FileTab:
     def _results(
         self, table: Table, column: str | None, name: str, form: str, code: str, progress: gr.Progress
     ) -> tuple[Any, ...]:
-        texts, submission, notes = table.texts(column), form in scoring.SUBMISSIONS, []
+        texts, submission, notes = (
+            table.texts(column),
+            form in scoring.SUBMISSIONS,
+            [table.note] * bool(table.note),
+        )
         if submission:
             scoring.id_column(table)
         elif scoring.result_columns(table) != [*scoring.COLUMNS]:
