@@ -40,7 +40,7 @@ def run(texts: list[str], source: str | None, singles: int) -> None:
     transformers.logging.disable_progress_bar()
     peer, model = transformers.pipeline("text-classification", PEER, device="cpu"), humor.load(source)
     twenty = [text for text in texts if len(text.split()) == 20][: max(1, singles // 20)]
-    cases = {
+    cases: dict[str, tuple[Callable[[Any], object], Callable[[Any], object], Sequence[Any], int]] = {
         "one tweet": (peer, model.predict, texts[:singles], 1),
         "a file, per tweet": (lambda rows: peer(rows, batch_size=32), model.predict, [texts], len(texts)),
         "explaining 20 words, against one call": (peer, model.explain, twenty, 1),

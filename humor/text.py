@@ -32,17 +32,17 @@ _SURROGATE = regex.compile(r"[\ud800-\udfff]")
 
 
 def _drop_invisible(text: str) -> Iterator[Edit]:
-    return ((*match.span(), "") for match in _INVISIBLE.finditer(text))
+    return ((match.start(), match.end(), "") for match in _INVISIBLE.finditer(text))
 
 
 def _compose_accents(text: str) -> Iterator[Edit]:
     if not unicodedata.is_normalized("NFC", text):
         for match in _GRAPHEMES.finditer(text):
-            yield *match.span(), unicodedata.normalize("NFC", match[0])
+            yield match.start(), match.end(), unicodedata.normalize("NFC", match[0])
 
 
 def _drop_links(text: str) -> Iterator[Edit]:
-    return ((*match.span(), "") for match in _LINKS.finditer(text))
+    return ((match.start(), match.end(), "") for match in _LINKS.finditer(text))
 
 
 def _tidy_spaces(text: str) -> Iterator[Edit]:
@@ -58,7 +58,7 @@ def _stop_shouting(text: str) -> Iterator[Edit]:
     """Subword vocabularies spell capitals out letter by letter, which hides the words."""
     if text.isupper():
         for match in _INNER_CAPITAL.finditer(text):
-            yield *match.span(), match[0].lower()
+            yield match.start(), match.end(), match[0].lower()
 
 
 _STEPS: dict[Preparation, tuple[Callable[[str], Iterable[Edit]], ...]] = {

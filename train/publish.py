@@ -9,7 +9,7 @@ from typer import Argument, Option
 from humor.bundle import CARD, read_manifest
 from humor.console import make_app, run_app
 from train.card import UNPUBLISHED, render_card
-from train.hub import upload
+from train.hub import Files, upload
 from train.space import bundle_files, is_space_file, space_files, write_folder
 
 app = make_app(
@@ -30,7 +30,7 @@ def publish_model(bundle: Path, repo: Repo, private: Private = False) -> None:
     """Upload a bundle and its model card as one commit."""
     files, manifest = bundle_files(bundle), read_manifest(bundle)
     card = files[CARD].read_text(encoding="utf-8") if CARD in files else render_card(manifest)
-    named = {**files, CARD: card.replace(UNPUBLISHED, repo).encode()}
+    named: Files = {**files, CARD: card.replace(UNPUBLISHED, repo).encode()}
 
     def is_bundle_file(name: str) -> bool:
         return name.startswith("features/") or "/fold-" in name or name.endswith("/weights.safetensors")

@@ -14,7 +14,7 @@ _UNACCENTED = str.maketrans("áéíóúüÁÉÍÓÚÜ", "aeiouuAEIOUU")
 
 
 def _pick(options: Sequence[str], random: Generator) -> str:
-    return options[random.integers(len(options))]
+    return options[int(random.integers(len(options)))]
 
 
 def _line_break(text: str, random: Generator) -> str:

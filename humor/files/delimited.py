@@ -74,7 +74,7 @@ def read_delimited(text: str, column: str | None, limits: Limits, separators: st
     def parse(quoting: int) -> Table:
         reader = _reader(text, separator, strict=True, quoting=quoting, skipinitialspace=spaced)
         try:
-            names = next(islice(reader, index, None), [])
+            names: Row = next(islice(reader, index, None), [])
             return collect([*map(unguard, names)], _rows(reader, names, separator), limits)
         except csv.Error as error:
             raise _QuoteError(

@@ -90,7 +90,7 @@ class _Graph:
 
     def linear(self, x: tuple[str, str], name: str) -> str:
         matrix = np.ascontiguousarray(self.weights[f"{name}.weight"].T)
-        zero = np.array(0, np.int8)
+        zero: np.ndarray = np.array(0, np.int8)
         if not _signed_products_are_exact():
             matrix, zero = matrix.view(np.uint8) ^ _MIDDLE, _MIDDLE
         scales = self.weights[f"{name}.weight.scale"]

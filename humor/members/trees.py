@@ -1,6 +1,7 @@
 """LightGBM on TF-IDF: one booster for each fold and task."""
 
 from pathlib import Path
+from typing import Any
 
 import lightgbm
 import numpy as np
@@ -10,7 +11,7 @@ from humor.members.features import Batch
 from humor.tasks import Array, Task
 
 # LightGBM and torch each bring an OpenMP, and on macOS two thread pools crash one process.
-_ONE_THREAD = {"num_threads": 1}
+_ONE_THREAD: dict[str, Any] = {"num_threads": 1}
 
 
 class Trees:
