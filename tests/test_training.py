@@ -50,6 +50,13 @@ def test_every_member_learns_and_is_reported(smoke_model, compact_model):
     assert len(smoke_model.manifest.members) == 4
 
 
+def test_a_member_run_alone_reports_its_out_of_fold_score(tmp_path, smoke_model):
+    _, scores = run_recipe("smoke", tmp_path, stage="nbsvm")
+    (whole,) = (row for row in smoke_model.manifest.scores.members if row.name == "nbsvm")
+    assert [(row.name, row.out_of_fold) for row in scores.members] == [("nbsvm", whole.out_of_fold)]
+    assert not (tmp_path / "bundle").exists()
+
+
 def test_fold_models_are_ordinary_checkpoints_in_half_precision(smoke_model):
     folder = smoke_model.ensemble.folder / "bert-classifier" / "fold-3"
     assert {tensor.dtype for tensor in load_file(folder / "model.safetensors").values()} == {torch.float16}

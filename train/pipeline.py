@@ -134,16 +134,19 @@ def train(run: Run, stage: str | None = None, fold: int | None = None) -> Scores
     for name, folds in needed.items():
         if stage in (None, name, "blend", "export"):
             fit_member(run, name, [each for each in folds if fold in (None, each)])
-    if fold is not None or stage not in (None, "blend", "export"):
+    if fold is not None or stage not in (None, "blend", "export", *recipe.exported):
         return None
+    if stage in recipe.exported:
+        needed = {stage: needed[stage]}
 
-    merged, test_raw = {}, {}
-    if stage != "blend":
+    merged, test_raw, exporting = {}, {}, stage in (None, "export")
+    if exporting:
         merged = {n: encoder.merged(run, n, s) for n, s in encoders.items() if s.merge and s.role == "member"}
         test_raw = _baseline_test_outputs(run)
     if not run.accelerator.is_main_process:
         return None
     held_out = {name: run.held_out_outputs(name, folds) for name, folds in needed.items() if folds}
-    blend = fit_blend(recipe, {name: held_out[name][1] for name in recipe.exported}, run.corpus.train.labels)
+    raw = {name: outputs for name, (_, outputs) in held_out.items() if name in recipe.exported}
+    blend = fit_blend(recipe, raw, run.corpus.train.labels)
     scores = measure_out_of_fold(run, blend, held_out, test_raw)
-    return scores if stage == "blend" else export(run, blend, merged, scores).scores
+    return export(run, blend, merged, scores).scores if exporting else scores

@@ -15,6 +15,7 @@ from humor.ui.rendering import render
 # bertviz draws heads × words² lines for each layer, and a browser stalls on many more than this.
 MOST_LINES = 80_000
 MOST_WORDS = 80
+_HEAD_VIEW_GAIN = 4  # it divides opacity by the number of heads, which leaves most lines invisible
 _LABEL = 14  # characters that fit bertviz's label column
 _LIBRARIES = {"XStatic-jQuery": "xstatic/pkg/jquery/data/jquery.min.js", "mpld3": "mpld3/js/d3.v5.min.js"}
 
@@ -32,6 +33,7 @@ def _bertviz(words: Attention, view: str, layers: list[int]) -> str:
     import torch
 
     weights = torch.from_numpy(words.weights[:, None, :, :MOST_WORDS, :MOST_WORDS].astype(float).round(3))
+    weights *= _HEAD_VIEW_GAIN if view == "head" else 1
     # bertviz writes tokens into a script unescaped, so it gets stand-ins, replaced safely below.
     stand_ins = [f"@@word{index}@@" for index in range(weights.shape[-1])]
     draw = bertviz.head_view if view == "head" else bertviz.model_view
