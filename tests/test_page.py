@@ -161,7 +161,7 @@ def test_a_labelled_file_from_upload_to_explanation(site, visit, labelled_file, 
     scored = read_table(tmp_path / "scored.csv")
     assert scored.texts() == read_table(labelled_file).texts()
 
-    first = page.locator("#scored-table [data-row='0'][data-col='1']").last
+    first = page.locator("#scored-table [data-row][data-col='1']").first
     funniest = max(scored.rows, key=lambda row: float(row[scored.columns.index("expected_funniness")]))[1]
     expect(first).to_contain_text(funniest)
     heading = page.locator("#scored-table th", has_text="joke probability").last
@@ -182,6 +182,9 @@ def test_a_column_is_offered_and_limits_are_stated(site, visit, tmp_path):
     choose(page, "Text column", "ocurrencia")
     page.click("#score")
     expect(page.locator("#scored-table")).to_contain_text("hola")
+    page.fill("#drafts textarea", "otro")
+    page.click("#score")
+    expect(page.locator("#file-summary")).to_contain_text("both a file and pasted drafts")
 
     page = visit(site)
     page.get_by_role("tab", name="File").click()
@@ -190,11 +193,9 @@ def test_a_column_is_offered_and_limits_are_stated(site, visit, tmp_path):
     page.set_input_files("#upload input[type=file]", tmp_path / "big.txt")
     expect(page.locator(".toast-body")).to_contain_text(re.compile("size", re.IGNORECASE))
     page = visit(site)
-    upload(page, tmp_path / "a.csv")  # and drafts typed afterwards take its place
-    expect(page.locator("#file-summary")).to_contain_text("Choose the column")
+    page.get_by_role("tab", name="File").click()
     for drafts, outcome in (("hola\n" * 501, "limit of 500 rows"), ("uno\ndos", "Scored 2 of 2")):
         page.fill("#drafts textarea", drafts)
-        expect(page.locator("#upload a[download]")).to_have_count(0)
         page.click("#score")
         expect(page.locator("#file-summary")).to_contain_text(outcome)
 

@@ -92,8 +92,6 @@ class FileTab:
             api_visibility="private",
             **FILES,
         )
-        # Whichever was given last is what gets scored.
-        self.drafts.input(None, outputs=self.upload, js="() => null", **QUIET)
         self.upload.change(
             lambda: gr.update(value=None, visible=False), outputs=self.column, queue=False, **QUIET
         )
@@ -111,6 +109,10 @@ class FileTab:
         try:
             if not upload and not (drafts or "").strip():
                 raise HumorError(translate(code, "Upload a file or paste some drafts first."))
+            if upload and (drafts or "").strip():
+                raise HumorError(
+                    translate(code, "There is both a file and pasted drafts. Remove one of them.")
+                )
             column = column if upload and column else None
             table = (
                 read_table(Path(upload), column, self.limits) if upload else read_drafts(drafts, self.limits)
