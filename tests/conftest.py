@@ -93,18 +93,18 @@ def tiny_compact(tmp_path_factory):
     pieces += [*sorted({f"▁{word}" for word in text.split()}), "<mask>"]
     XLMRobertaTokenizer(vocab=[(piece, -5.0) for piece in pieces]).save_pretrained(folder)
     sizes = {"hidden_size": 32, "intermediate_size": 64, "num_hidden_layers": 3, "num_attention_heads": 2}
+    config = XLMRobertaConfig(vocab_size=len(pieces), initializer_range=0.15, **sizes)
     torch.manual_seed(0)
-    XLMRobertaModel(XLMRobertaConfig(vocab_size=len(pieces), **sizes)).save_pretrained(folder)
+    XLMRobertaModel(config).save_pretrained(folder)
     return [
         f"bases.xlmr.model={folder}",
         f"bases.minilm.model={folder}",
         "bases.xlmr.layers=2",
         "members.xlmr.frozen_layers=1",
-        "members.xlmr.rate=5e-3",
-        "members.xlmr.batch=4",
-        "members.minilm.rate=5e-3",
-        "members.minilm.epochs=4",
-        "members.minilm.batch=16",
+        "members.xlmr.epochs=12",
+        "members.minilm.epochs=6",
+        "encoders.rate=3e-3",
+        "encoders.batch=16",
         "members.lightgbm.trees=20",
         "members.lightgbm.min_leaf_rows=5",
     ]
