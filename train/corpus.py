@@ -1,7 +1,7 @@
 """The rows to train and to test on: the HAHA corpus, or a user's own labelled file."""
 
 import hashlib
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from urllib.request import urlopen
 
@@ -16,6 +16,7 @@ from humor.files.table import Table
 from humor.labels import Labels, read_labels
 from humor.scoreboard import HAHA
 from humor.text import check
+from train.model_labels import read_model_labels
 
 ADDRESS = (
     "https://raw.githubusercontent.com/pln-fing-udelar/pln-inco-resources/"
@@ -34,9 +35,11 @@ FEWEST = 20  # jokes, and non-jokes
 class Rows:
     texts: list[str]
     labels: Labels
+    model_labels: Labels | None = None  # only HAHA's training rows have them
 
     def take(self, rows: NDArray) -> "Rows":
-        return Rows([self.texts[row] for row in rows], self.labels.take(rows))
+        model_labels = self.model_labels and self.model_labels.take(rows)
+        return Rows([self.texts[row] for row in rows], self.labels.take(rows), model_labels)
 
     def sample(self, size: int, seed: int) -> "Rows":
         return self.take(np.sort(np.random.default_rng(seed).permutation(len(self.texts))[:size]))
@@ -92,8 +95,9 @@ def load_haha(folder: Path) -> Corpus:
                 f"{folder / name} does not match its checksum. Delete it to download it again, or "
                 "name the file itself with --data to train on it as your own."
             )
-    train, test = (_rows(read_table(folder / name)) for name in FILES)
-    return Corpus(HAHA, train, test, whole_haha=True)
+    train, test = (read_table(folder / name) for name in FILES)
+    model_labels = read_model_labels(train.texts("id"))
+    return Corpus(HAHA, replace(_rows(train), model_labels=model_labels), _rows(test), whole_haha=True)
 
 
 def split_own(name: str, table: Table, seed: int, column: str | None = None) -> Corpus:

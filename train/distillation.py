@@ -13,9 +13,9 @@ from pathlib import Path
 
 import numpy as np
 
-from humor.tasks import WIDTH, Array
+from humor.tasks import Array
 from train.finetune import Trainee
-from train.lessons import Lessons, from_teacher
+from train.lessons import Lessons, averaged, from_teacher
 from train.recipe import EncoderSpec
 from train.run import Run
 
@@ -79,11 +79,7 @@ def with_second_opinion(run: Run, lessons: Lessons, student: EncoderSpec) -> Les
     assert student.teacher
     rows, raw = run.held_out_outputs(student.teacher, run.recipe.teacher_folds(student))
     first = lessons.take(rows)
-    second = _taught(first.texts, raw, student)
-    share = second.weights / np.maximum(first.weights + second.weights, 1e-9)
+    both = averaged(first, _taught(first.texts, raw, student), student.tasks)
     answers, weights = lessons.answers.copy(), lessons.weights.copy()
-    answers[rows] += np.repeat(share, [WIDTH[t] for t in student.tasks], axis=1) * (
-        second.answers - first.answers
-    )
-    weights[rows] = np.maximum(first.weights, second.weights)
+    answers[rows], weights[rows] = both.answers, both.weights
     return Lessons(lessons.texts, answers, weights)

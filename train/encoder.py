@@ -10,14 +10,10 @@ from safetensors.torch import load_file
 from train.base import fit_base
 from train.distillation import transfer_set, with_second_opinion
 from train.finetune import Trainee, finetune
-from train.lessons import Lessons, from_labels
+from train.lessons import Lessons
 from train.recipe import EncoderSpec
 from train.restyle import restyle
 from train.run import Run
-
-
-def _labelled(run: Run, spec: EncoderSpec) -> Lessons:
-    return from_labels(run.texts, run.corpus.train.labels, spec.tasks, spec.use_votes)
 
 
 def _epochs(
@@ -41,7 +37,7 @@ def _epochs(
 
 
 def fit_fold(run: Run, name: str, spec: EncoderSpec, fold: int) -> None:
-    labelled = _labelled(run, spec).take(run.split(fold)[0])
+    labelled = run.lessons(spec).take(run.split(fold)[0])
     transfer = transfer_set(run, spec, [fold]) if fold in run.recipe.teacher_folds(spec) else None
     epochs = _epochs(run, spec, labelled, transfer, spec.epochs, run.random("restyling", name, fold))
     finetune(run, name, spec, fold, fit_base(run, spec.base), epochs)
@@ -57,7 +53,7 @@ def merged(run: Run, name: str, spec: EncoderSpec) -> Path:
     states = [load_file(home / f"fold-{fold}" / "model.safetensors") for fold in folds]
     trainee.model.load_state_dict({key: torch.stack([s[key] for s in states]).mean(0) for key in states[0]})
     if spec.polish_epochs:
-        labelled, transfer = _labelled(run, spec), None
+        labelled, transfer = run.lessons(spec), None
         if spec.teacher:
             labelled = with_second_opinion(run, labelled, spec)
             transfer = transfer_set(run, spec, run.recipe.teacher_folds(spec), spec.polish_copies)

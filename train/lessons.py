@@ -1,4 +1,4 @@
-"""What an encoder is asked to learn from each text, and the loss that measures it."""
+"""What a member is asked to learn from each text, and the loss that measures an encoder."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -11,7 +11,7 @@ from scipy.special import expit, softmax
 from torch.nn import functional
 
 from humor.labels import Labels
-from humor.tasks import RANGE, Array, Task, columns
+from humor.tasks import RANGE, WIDTH, Array, Task, columns
 
 
 @dataclass(frozen=True)
@@ -22,6 +22,12 @@ class Lessons:
 
     def take(self, rows: NDArray[np.int64]) -> Self:
         return type(self)([self.texts[row] for row in rows], self.answers[rows], self.weights[rows])
+
+    def of(self, task: Task, tasks: Sequence[Task]) -> tuple[NDArray[np.int64], Array, Array]:
+        """The rows that say something of one of `tasks`, with their answers and weights."""
+        weights = self.weights[:, tasks.index(task)]
+        rows = np.flatnonzero(weights)
+        return rows, self.answers[rows, columns(tasks)[task]], weights[rows]
 
     def __add__(self, other: Self) -> Self:
         return type(self)(
@@ -53,6 +59,24 @@ def from_labels(texts: list[str], labels: Labels, tasks: Sequence[Task], use_vot
     if use_votes and "funniness" in tasks:
         weights["funniness"] *= rating_weights(labels)
     return Lessons(texts, np.hstack([*answers.values()]), np.column_stack([*weights.values()]))
+
+
+def from_model(texts: list[str], labels: Labels, tasks: Sequence[Task]) -> Lessons:
+    """A language model's labels. Its rating of a sure joke weighs twice the voters' noisy mean."""
+    joke = np.nan_to_num(labels.joke)
+    # Such a label has no rating where a joke is unlikely, so it says nothing of expected funniness.
+    weight = {"funniness": 2 * joke, "expected_funniness": 0 * joke}
+    lessons = from_labels(texts, labels, tasks, use_votes=False)
+    scale = np.column_stack([weight.get(task, np.ones(len(texts))) for task in tasks])
+    return Lessons(texts, lessons.answers, lessons.weights * scale)
+
+
+def averaged(first: Lessons, second: Lessons, tasks: Sequence[Task]) -> Lessons:
+    """Two opinions on the same texts, each counting by its weight."""
+    share = second.weights / np.maximum(first.weights + second.weights, 1e-9)
+    share = np.repeat(share, [WIDTH[task] for task in tasks], axis=1)
+    answers = first.answers + share * (second.answers - first.answers)
+    return Lessons(first.texts, answers, np.maximum(first.weights, second.weights))
 
 
 def from_teacher(texts: list[str], raw: Array, tasks: Sequence[Task]) -> Lessons:

@@ -21,9 +21,9 @@ if TYPE_CHECKING:
 
 
 def _boost(
-    settings: dict[str, Any], matrix: csr_matrix, truth: Array, held_out: csr_matrix
+    settings: dict[str, Any], matrix: csr_matrix, truth: Array, weights: Array, held_out: csr_matrix
 ) -> tuple[str, Array]:
-    booster = lightgbm.train(settings, lightgbm.Dataset(matrix, truth))
+    booster = lightgbm.train(settings, lightgbm.Dataset(matrix, truth, weight=weights))
     return booster.model_to_string(), np.asarray(booster.predict(held_out, raw_score=True))
 
 
@@ -32,7 +32,7 @@ def fit(data: "FoldData", spec: "LightGbmSpec", folder: Path, seed: int) -> Arra
     outputs = []
     for task in spec.tasks:
         settings = {
-            "objective": "regression" if task in RANGE else "binary",
+            "objective": "regression" if task in RANGE else "cross_entropy",  # it takes soft labels
             "num_iterations": spec.trees,
             "num_leaves": spec.leaves,
             "learning_rate": spec.rate,
@@ -46,8 +46,8 @@ def fit(data: "FoldData", spec: "LightGbmSpec", folder: Path, seed: int) -> Arra
             "force_col_wise": True,
             "verbosity": -1,
         }
-        known = data.labels.known(task)
-        arguments = (settings, data.train[known], data.labels.of(task)[known, 0], data.held_out)
+        rows, answers, weights = data.lessons.of(task, spec.tasks)
+        arguments = (settings, data.train[rows], answers[:, 0], weights, data.held_out)
         trees, raw = get_reusable_executor(max_workers=1).submit(_boost, *arguments).result()
         (folder / f"{task}.txt").write_text(trees, encoding="utf-8", newline="\n")
         outputs.append(raw)

@@ -48,6 +48,8 @@ class FeatureSpec(Values):
 class MemberSpec(Values):
     tasks: list[Task] = Field(min_length=1)
     restyled: Share = 0  # share of rows that are also seen with a meaning-keeping change
+    use_votes: bool = True  # soften the joke label by its votes, and weigh ratings by their number
+    model_labels: bool = False  # on HAHA, also learn from a language model's labels
     merge: bool = False  # export the mean of the folds' weights as one model
     role: Literal["member", "teacher", "baseline"] = "member"  # only a member is exported
 
@@ -68,7 +70,6 @@ class EncoderSpec(MemberSpec):
     frozen_layers: int = Field(0, ge=0)
     clip_gradients: bool = True
     keep_best_epoch: bool = False
-    use_votes: bool = True
     loss_weights: dict[Task, float] = {}
     teacher: Name | None = None
     taught_tasks: list[Task] = ["joke", "funniness", "expected_funniness"]

@@ -18,7 +18,8 @@ from humor.errors import HumorError
 from humor.tasks import Array
 from humor.text import prepare
 from train.corpus import Corpus
-from train.recipe import EncoderSpec, Recipe, Values
+from train.lessons import Lessons, averaged, from_labels, from_model
+from train.recipe import EncoderSpec, MemberSpec, Recipe, Values
 
 HELD_OUT = "held-out.npz"
 # Values that change how a member is shipped or taught from, and not how its folds are fitted.
@@ -64,6 +65,14 @@ class Run:
     def split(self, fold: int) -> tuple[NDArray[np.int64], NDArray[np.int64]]:
         """A fold's training rows and its held-out rows."""
         return np.flatnonzero(self.fold_of != fold), np.flatnonzero(self.fold_of == fold)
+
+    def lessons(self, spec: MemberSpec) -> Lessons:
+        """What a member is to learn from each training tweet."""
+        rows = self.corpus.train
+        lessons = from_labels(self.texts, rows.labels, spec.tasks, spec.use_votes)
+        if spec.model_labels and rows.model_labels:
+            return averaged(lessons, from_model(self.texts, rows.model_labels, spec.tasks), spec.tasks)
+        return lessons
 
     def held_out_outputs(self, name: str, folds: range) -> tuple[NDArray[np.int64], Array]:
         """The rows that these folds hold out, in order, and a member's raw outputs for them."""

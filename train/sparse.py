@@ -9,8 +9,8 @@ from scipy.sparse import csr_matrix, vstack
 
 from humor.bundle import FeatureEntry
 from humor.errors import HumorError
-from humor.labels import Labels
 from humor.members.features import Batch, Features, ngrams
+from train.lessons import Lessons
 from train.recipe import FeatureSpec, LightGbmSpec, NbSvmSpec
 from train.restyle import restyle
 from train.run import Run
@@ -33,7 +33,7 @@ def fit_features(texts: list[str], spec: FeatureSpec) -> Features:
 @dataclass(frozen=True)
 class FoldData:
     train: csr_matrix
-    labels: Labels
+    lessons: Lessons
     held_out: csr_matrix
 
 
@@ -58,5 +58,5 @@ class SparseData:
         """A restyled copy trains only in the folds that its original trains in."""
         matrix, rows = self._matrix_and_rows
         training = np.flatnonzero(self.run.fold_of[rows] != fold)
-        labels = self.run.corpus.train.labels.take(rows[training])
-        return FoldData(matrix[training], labels, matrix[self.run.split(fold)[1]])
+        lessons = self.run.lessons(self.spec).take(rows[training])
+        return FoldData(matrix[training], lessons, matrix[self.run.split(fold)[1]])
