@@ -80,8 +80,8 @@ def labelled_file(tmp_path_factory):
 
 
 @pytest.fixture(scope="session")
-def tiny_compact(tmp_path_factory):
-    """Overrides that run `compact` on a tiny SentencePiece XLM-R."""
+def tiny_xlmr(tmp_path_factory):
+    """The folder of a tiny, untrained SentencePiece XLM-R."""
     import torch
     from transformers import XLMRobertaConfig, XLMRobertaModel, XLMRobertaTokenizer
 
@@ -96,18 +96,26 @@ def tiny_compact(tmp_path_factory):
     config = XLMRobertaConfig(vocab_size=len(pieces), initializer_range=0.15, **sizes)
     torch.manual_seed(0)
     XLMRobertaModel(config).save_pretrained(folder)
+    return folder
+
+
+@pytest.fixture(scope="session")
+def tiny_compact(tiny_xlmr):
+    """Overrides that run `compact` on the tiny encoder."""
     return [
-        f"bases.xlmr.model={folder}",
-        f"bases.minilm.model={folder}",
-        "bases.xlmr.layers=2",
-        "members.xlmr.frozen_layers=1",
-        "members.xlmr.epochs=12",
+        f"bases.minilm.model={tiny_xlmr}",
         "members.minilm.epochs=6",
         "encoders.rate=3e-3",
         "encoders.batch=16",
         "members.lightgbm.trees=20",
         "members.lightgbm.min_leaf_rows=5",
     ]
+
+
+@pytest.fixture(scope="session")
+def tiny_best(tiny_xlmr, tiny_compact):
+    xlmr = [f"bases.xlmr.model={tiny_xlmr}", "bases.xlmr.layers=2"]
+    return [*tiny_compact, *xlmr, "members.xlmr.frozen_layers=1", "members.xlmr.epochs=12"]
 
 
 @pytest.fixture(scope="session")

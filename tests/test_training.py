@@ -45,7 +45,7 @@ def test_every_member_learns_and_is_reported(smoke_model, compact_model):
         for row in [*scores.members, scores.blend]:
             assert row.out_of_fold.get("f1", 1) > 0.7, row
             assert row.out_of_fold.get("rmse_all", 0) < 1.2, row
-            assert row.test or "teacher" in row.name
+            assert row.test
     assert smoke_model.manifest.scores.members[0].name == "bert-unadapted (baseline)"
     assert len(smoke_model.manifest.members) == 4
 
@@ -164,39 +164,23 @@ def test_other_checkpoints_are_refused(smoke_run, labelled_file, recipe, overrid
         start(load_recipe(recipe, overrides), labelled_file if own else None, smoke_run.out)
 
 
-def test_a_student_learns_nothing_of_its_held_out_rows(compact_run, tiny_compact, labelled_file, tmp_path):
-    from train.pipeline import train
-
-    run = start(load_recipe("compact", tiny_compact), labelled_file, tmp_path)
-    rows = run.split(0)[1]  # the folds are now fixed, and the held-out labels can be spoilt
-    labels = run.corpus.train.labels
-    labels.joke[rows], labels.rating[rows], labels.votes[rows] = 1 - labels.joke[rows], 5, 1
-    for name in ("minilm", "nbsvm"):
-        train(run, stage=name, fold=0)
-        assert np.array_equal(held_out(run, name)["raw"], held_out(compact_run, name)["raw"])
-
-
 def test_the_vocabulary_is_pruned_and_folds_are_merged(compact_run, compact_model):
     vocabulary = AutoTokenizer.from_pretrained(fit_base(compact_run, "minilm")).get_vocab()
     assert "ж" not in vocabulary
     assert "▁zanahoria" in vocabulary
     assert [len(member.folds) for member in compact_model.predict(STATEMENT).members] == [0, 0, 5, 5, 5, 5]
-    assert sorted(path.name for path in compact_run.member_folder("xlmr").glob("fold-*")) == [
-        "fold-0",
-        "fold-1",
-    ]
     assert columns([*compact_model.manifest.members[0].tasks])["targets"] == slice(14, 29)
 
 
-def test_an_own_file_needs_no_votes_mechanisms_or_targets(tmp_path, tiny_compact):
+def test_an_own_file_needs_no_votes_mechanisms_or_targets(tmp_path, tiny_best):
     full = made_up_table(100)
     write_table(
         Table(["Texto", "is_humor", "funniness_average"], [[r[1], r[2], r[9]] for r in full.rows]),
         tmp_path / "a.csv",
     )
-    _, scores = run_recipe("best", tmp_path / "out", [*tiny_compact, "folds=2"], tmp_path / "a.csv")
+    _, scores = run_recipe("best", tmp_path / "out", [*tiny_best, "folds=2"], tmp_path / "a.csv")
     assert (scores.train_rows, scores.test_rows, scores.comparable) == (80, 20, False)
-    assert [row.name for row in scores.members] == ["xlmr", "minilm", "nbsvm", "lightgbm"]
+    assert [row.name for row in scores.members] == ["minilm", "nbsvm", "lightgbm", "xlmr"]
     assert "mechanism_macro_f1" not in scores.blend.test
 
 

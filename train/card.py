@@ -59,6 +59,7 @@ def render_card(manifest: Manifest) -> str:
         scores=scores,
         bases=bases,
         teachers=_bases(manifest, "teacher"),
+        model_data=any(s["model_labels"] or s["model_tweets"] for s in manifest.recipe["members"].values()),
         haha=scores.corpus == scoreboard.HAHA,
         board=scoreboard,
     )

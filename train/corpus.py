@@ -16,7 +16,7 @@ from humor.files.table import Table
 from humor.labels import Labels, read_labels
 from humor.scoreboard import HAHA
 from humor.text import check
-from train.model_labels import read_model_labels
+from train.model_data import ModelData, read_model_data
 
 ADDRESS = (
     "https://raw.githubusercontent.com/pln-fing-udelar/pln-inco-resources/"
@@ -35,11 +35,11 @@ FEWEST = 20  # jokes, and non-jokes
 class Rows:
     texts: list[str]
     labels: Labels
-    model_labels: Labels | None = None  # only HAHA's training rows have them
+    model_data: ModelData | None = None  # only HAHA's training rows have any
 
     def take(self, rows: NDArray) -> "Rows":
-        model_labels = self.model_labels and self.model_labels.take(rows)
-        return Rows([self.texts[row] for row in rows], self.labels.take(rows), model_labels)
+        model_data = self.model_data and self.model_data.take(rows)
+        return Rows([self.texts[row] for row in rows], self.labels.take(rows), model_data)
 
     def sample(self, size: int, seed: int) -> "Rows":
         return self.take(np.sort(np.random.default_rng(seed).permutation(len(self.texts))[:size]))
@@ -96,8 +96,8 @@ def load_haha(folder: Path) -> Corpus:
                 "name the file itself with --data to train on it as your own."
             )
     train, test = (read_table(folder / name) for name in FILES)
-    model_labels = read_model_labels(train.texts("id"))
-    return Corpus(HAHA, replace(_rows(train), model_labels=model_labels), _rows(test), whole_haha=True)
+    model_data = read_model_data(train.texts("id"))
+    return Corpus(HAHA, replace(_rows(train), model_data=model_data), _rows(test), whole_haha=True)
 
 
 def split_own(name: str, table: Table, seed: int, column: str | None = None) -> Corpus:

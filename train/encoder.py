@@ -20,15 +20,15 @@ def _epochs(
     run: Run,
     spec: EncoderSpec,
     labelled: Lessons,
-    transfer: Lessons | None,
+    extras: list[Lessons | None],
     count: int,
     random: np.random.Generator,
 ) -> list[Lessons]:
-    """Each epoch has all the labelled rows and its part of the transfer set, restyled afresh."""
+    """Each epoch has all the labelled rows and its part of each set of extras, restyled afresh."""
     epochs = [labelled] * count
-    if transfer:
-        parts = np.array_split(random.permutation(len(transfer.texts)), count)
-        epochs = [labelled + transfer.take(rows) for rows in parts]
+    for extra in filter(None, extras):
+        parts = np.array_split(random.permutation(len(extra.texts)), count)
+        epochs = [epoch + extra.take(rows) for epoch, rows in zip(epochs, parts, strict=True)]
 
     def restyled(text: str) -> str:
         return run.prepare(restyle(text, random)) if random.random() < spec.restyled else text
@@ -37,9 +37,11 @@ def _epochs(
 
 
 def fit_fold(run: Run, name: str, spec: EncoderSpec, fold: int) -> None:
-    labelled = run.lessons(spec).take(run.split(fold)[0])
+    rows = run.split(fold)[0]
+    labelled = run.lessons(spec).take(rows)
     transfer = transfer_set(run, spec, [fold]) if fold in run.recipe.teacher_folds(spec) else None
-    epochs = _epochs(run, spec, labelled, transfer, spec.epochs, run.random("restyling", name, fold))
+    extras = [transfer, run.written_lessons(spec, rows)]
+    epochs = _epochs(run, spec, labelled, extras, spec.epochs, run.random("restyling", name, fold))
     finetune(run, name, spec, fold, fit_base(run, spec.base), epochs)
 
 
@@ -57,7 +59,8 @@ def merged(run: Run, name: str, spec: EncoderSpec) -> Path:
         if spec.teacher:
             labelled = with_second_opinion(run, labelled, spec)
             transfer = transfer_set(run, spec, run.recipe.teacher_folds(spec), spec.polish_copies)
-        epochs = _epochs(run, spec, labelled, transfer, spec.polish_epochs, run.random("polishing", name))
+        extras = [transfer, *[run.written_lessons(spec, np.arange(len(run.texts)))] * spec.polish_copies]
+        epochs = _epochs(run, spec, labelled, extras, spec.polish_epochs, run.random("polishing", name))
         trainee.learn(f"{name}, polishing", epochs, folder, rate_scale=spec.polish_rate / spec.rate)
     run.finish(folder, trainee.save)
     return folder

@@ -50,6 +50,7 @@ class MemberSpec(Values):
     restyled: Share = 0  # share of rows that are also seen with a meaning-keeping change
     use_votes: bool = True  # soften the joke label by its votes, and weigh ratings by their number
     model_labels: bool = False  # on HAHA, also learn from a language model's labels
+    model_tweets: bool = False  # on HAHA, also learn from the tweets that it wrote
     merge: bool = False  # export the mean of the folds' weights as one model
     role: Literal["member", "teacher", "baseline"] = "member"  # only a member is exported
 
@@ -77,7 +78,7 @@ class EncoderSpec(MemberSpec):
     transfer_copies: int = Field(0, ge=0)  # as a teacher: perturbed copies labelled for its fold
     polish_epochs: int = Field(0, ge=0)  # after merging: passes over all rows and all teachers
     polish_rate: Rate = 6e-5
-    polish_copies: Count = 1  # perturbed copies from each teacher
+    polish_copies: Count = 1  # perturbed copies from each teacher, and passes over model-written tweets
     storage: Literal["float16", "int8"] = "float16"
 
 
@@ -145,19 +146,20 @@ class Recipe(Values):
     def _parts_fit(self) -> Self:
         if taken := {"features", "bases", "blend", "export"} & {*self.members}:
             raise ValueError(f"a member cannot be named {taken.pop()}")
-        earlier: dict[str, AnyMember] = {}
         for name, spec in self.members.items():
             if isinstance(spec, EncoderSpec):
                 if spec.base not in self.bases:
                     raise ValueError(f"{name} names the unknown base {spec.base}")
-                teacher = earlier.get(spec.teacher or "")
-                if spec.teacher and not (isinstance(teacher, EncoderSpec) and teacher.tasks == spec.tasks):
-                    raise ValueError(f"{name}'s teacher must be an earlier encoder with its tasks")
+                teacher = self.members.get(spec.teacher or "")
+                fits = (
+                    isinstance(teacher, EncoderSpec) and teacher.tasks == spec.tasks and not teacher.teacher
+                )
+                if spec.teacher and not fits:
+                    raise ValueError(f"{name}'s teacher must be an encoder with its tasks, and untaught")
             elif unknown := set(spec.features) - set(self.features):
                 raise ValueError(f"{name} names the unknown features {sorted(unknown)}")
             elif spec.kind == "lightgbm" and (spec.merge or {"mechanism", "targets"} & {*spec.tasks}):
                 raise ValueError(f"{name}: LightGBM cannot merge, or serve mechanism or targets")
-            earlier[name] = spec
         tasks = {task for spec in self.exported.values() for task in spec.tasks}
         if "joke" not in tasks or len(tasks & {"funniness", "expected_funniness"}) != 1:
             raise ValueError("members must serve joke, and one of funniness and expected_funniness")

@@ -17,6 +17,7 @@ from sklearn.model_selection import StratifiedKFold
 from humor.errors import HumorError
 from humor.tasks import Array
 from humor.text import prepare
+from train import model_data
 from train.corpus import Corpus
 from train.lessons import Lessons, averaged, from_labels, from_model
 from train.recipe import EncoderSpec, MemberSpec, Recipe, Values
@@ -70,9 +71,16 @@ class Run:
         """What a member is to learn from each training tweet."""
         rows = self.corpus.train
         lessons = from_labels(self.texts, rows.labels, spec.tasks, spec.use_votes)
-        if spec.model_labels and rows.model_labels:
-            return averaged(lessons, from_model(self.texts, rows.model_labels, spec.tasks), spec.tasks)
+        if spec.model_labels and rows.model_data:
+            return averaged(lessons, from_model(self.texts, rows.model_data.labels, spec.tasks), spec.tasks)
         return lessons
+
+    def written_lessons(self, spec: MemberSpec, rows: NDArray[np.int64]) -> Lessons | None:
+        """The model-written tweets styled on these rows, for a member that learns from them."""
+        if not (spec.model_tweets and self.corpus.train.model_data):
+            return None
+        data = self.corpus.train.model_data.take(rows)
+        return from_model([*map(self.prepare, data.tweets)], data.tweet_labels, spec.tasks)
 
     def held_out_outputs(self, name: str, folds: range) -> tuple[NDArray[np.int64], Array]:
         """The rows that these folds hold out, in order, and a member's raw outputs for them."""
@@ -103,10 +111,13 @@ class Run:
 
     def _member_values(self, name: str) -> dict[str, Any]:
         spec = self.recipe.members[name]
+        values = _values(spec)
+        if spec.model_labels or spec.model_tweets:
+            values["model data"] = model_data.digest()
         if isinstance(spec, EncoderSpec):
             teacher = spec.teacher and self._member_values(spec.teacher)
-            return _values(spec) | {"base": self._base_values(spec.base), "teacher": teacher}
-        return _values(spec) | {"features": [_values(self.recipe.features[f]) for f in spec.features]}
+            return values | {"base": self._base_values(spec.base), "teacher": teacher}
+        return values | {"features": [_values(self.recipe.features[f]) for f in spec.features]}
 
     def claim(self, folder: Path, values: dict[str, Any]) -> Path:
         """Tie a checkpoint folder to all that shapes its content, and refuse any other's."""

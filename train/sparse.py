@@ -45,18 +45,28 @@ class SparseData:
     spec: NbSvmSpec | LightGbmSpec
 
     @cached_property
+    def _features(self) -> dict[str, Features]:
+        run = self.run
+        return {name: fit_features(run.texts, run.recipe.features[name]) for name in self.spec.features}
+
+    def _matrix(self, texts: list[str]) -> csr_matrix:
+        return Batch(texts, self._features).matrix(self.spec.features)
+
+    @cached_property
     def _matrix_and_rows(self) -> tuple[csr_matrix, np.ndarray]:
-        run, names = self.run, self.spec.features
-        features = {name: fit_features(run.texts, run.recipe.features[name]) for name in names}
+        run = self.run
         random = run.random("restyling")
         copied = np.flatnonzero(random.random(len(run.texts)) < self.spec.restyled)
         copies = [run.prepare(restyle(run.texts[row], random)) for row in copied]
-        parts = [Batch(texts, features).matrix(names) for texts in (run.texts, copies) if texts]
+        parts = [self._matrix(texts) for texts in (run.texts, copies) if texts]
         return vstack(parts, format="csr"), np.r_[np.arange(len(run.texts)), copied]
 
     def fold(self, fold: int) -> FoldData:
-        """A restyled copy trains only in the folds that its original trains in."""
+        """A restyled copy or a written tweet trains only in the folds that its original trains in."""
         matrix, rows = self._matrix_and_rows
         training = np.flatnonzero(self.run.fold_of[rows] != fold)
-        lessons = self.run.lessons(self.spec).take(rows[training])
-        return FoldData(matrix[training], lessons, matrix[self.run.split(fold)[1]])
+        train, lessons = matrix[training], self.run.lessons(self.spec).take(rows[training])
+        own_rows, held_out = self.run.split(fold)
+        if (written := self.run.written_lessons(self.spec, own_rows)) and written.texts:
+            train, lessons = vstack([train, self._matrix(written.texts)], format="csr"), lessons + written
+        return FoldData(train, lessons, matrix[held_out])
