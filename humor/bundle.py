@@ -60,6 +60,7 @@ class Scores(BaseModel):
     test_rows: int = 0
     blend: ScoreRow = ScoreRow(name="blend")
     members: list[ScoreRow] = []
+    later_rows: Metrics = {}  # the blend out-of-fold on HAHA's later rows, if it was fitted on those
     intervals: dict[str, tuple[float, float]] = {}
     probes: dict[str, list[float]] = {}
     by_length: dict[str, Metrics] = {}

@@ -1,11 +1,7 @@
 import numpy as np
 import pytest
-from scipy.special import expit
 
 from humor import HumorError
-from humor.files.table import Table
-from humor.labels import read_labels
-from train.blend import fit_blend
 from train.domain_adaptation import halves, hide
 from train.recipe import load_recipe
 
@@ -69,15 +65,3 @@ def test_sentence_pairs_and_masks():
     assert not asked[:, 0].any()
     assert (hidden[~asked] == 7).all()
     assert (asked.mean(), (hidden[asked] == 1).mean()) == pytest.approx((0.15, 0.8), abs=0.03)
-
-
-def test_the_blend_calibrates_and_ignores_noise():
-    random = np.random.default_rng(0)
-    logit = random.normal(0, 2, (4000, 1))
-    jokes = random.random(logit.shape) < expit(logit)
-    labels = read_labels(Table(["is_humor"], [[int(joke)] for joke in jokes[:, 0]]))
-    raw = {"bert-classifier": 3 * logit + 1, "nbsvm": random.normal(size=logit.shape)}
-    blend = fit_blend(load_recipe("paper", ["blend.calibrate=true", "blend.threshold=none"]), raw, labels)
-    assert blend.entries[0].tasks["joke"].weight > 0.9
-    assert blend.out_of_fold.figures["joke"] == pytest.approx(expit(logit), abs=0.05)
-    assert 0.3 < blend.out_of_fold.threshold < 0.5

@@ -46,6 +46,8 @@ def main(
     run.accelerator.end_training()
     if scores:
         print(by_member(scores).markdown())
+        if "f1" in scores.later_rows:
+            print(f"\nOut-of-fold on the later rows, the blend's joke F1 is {scores.later_rows['f1']:.3f}.")
         if not scores.comparable:
             notify("These are not the whole HAHA sets, so the paper's figures do not compare.")
         if scores.blend.test:

@@ -3,15 +3,16 @@
 from dataclasses import dataclass
 
 import numpy as np
+from numpy.typing import NDArray
 from scipy.ndimage import gaussian_filter1d
 from scipy.optimize import minimize
 from scipy.special import expit, log_softmax
 
 from humor.blend import blend, link, opinions
 from humor.bundle import MemberEntry, Vote
-from humor.labels import Labels
 from humor.metrics import Answers, f1, macro_f1
 from humor.tasks import RANGE, WIDTH, Array, Task, columns
+from train.corpus import Rows
 from train.recipe import AnyMember, EncoderSpec, Recipe
 
 Calibration = tuple[float, Array]  # scale, and a bias for each column
@@ -105,6 +106,7 @@ def _fit_task(recipe: Recipe, task: Task, raws: dict[str, Array], truth: Array) 
 class Blend:
     entries: list[MemberEntry]
     out_of_fold: Answers
+    later_rows: NDArray[np.int64] | None  # those that the joke task was fitted on, unless all were
 
 
 def _entry(recipe: Recipe, name: str, spec: AnyMember, votes: dict[Task, Vote]) -> MemberEntry:
@@ -117,12 +119,15 @@ def _entry(recipe: Recipe, name: str, spec: AnyMember, votes: dict[Task, Vote]) 
     return entry
 
 
-def fit_blend(recipe: Recipe, raw: dict[str, Array], labels: Labels) -> Blend:
+def fit_blend(recipe: Recipe, raw: dict[str, Array], rows: Rows) -> Blend:
     """Blend the members in `raw`, given their raw out-of-fold outputs."""
     specs = {name: recipe.members[name] for name in raw}
+    labels, later = rows.labels, rows.later_rebalanced() if recipe.blend.later_rows else None
+    fitted_on = {task: np.flatnonzero(labels.known(task)) for task in WIDTH}
+    if later is not None:
+        fitted_on["joke"] = later
     votes: dict[Task, dict[str, Vote]] = {}
-    for task in WIDTH:
-        known = labels.known(task)
+    for task, known in fitted_on.items():
         serving = {n: raw[n][known, columns(s.tasks)[task]] for n, s in specs.items() if task in s.tasks}
         if serving:
             serving = {name: values.astype(float) for name, values in serving.items()}
@@ -131,8 +136,8 @@ def fit_blend(recipe: Recipe, raw: dict[str, Array], labels: Labels) -> Blend:
     figures = blend([each for entry in entries for each in opinions(entry, raw[entry.name][None])])
 
     def threshold(task: Task) -> float:
-        known = labels.known(task)
+        known = fitted_on[task]
         return best_threshold(labels.of(task)[known], figures[task][known]) if task in figures else 0.5
 
     joke_threshold = threshold("joke") if recipe.blend.threshold is None else recipe.blend.threshold
-    return Blend(entries, Answers(figures, joke_threshold, threshold("targets")))
+    return Blend(entries, Answers(figures, joke_threshold, threshold("targets")), later)

@@ -27,6 +27,8 @@ FILES = {
     "haha_2021_train.csv": "991386d14480dec73505a53eb8199f9e14b026297bef6a97a181b3e9f5d94e64",
     "haha_2021_dev_gold.csv": "0d57e0f012e425c280c50a228229ffa74bfb4026970e35ecb1fed2f242839a3a",
 }
+# The training file holds the corpus of HAHA 2018 and then, from this row on, the tweets added for 2019.
+FIRST_LATER_ROW = 18_736
 TEST_SHARE = 0.2
 FEWEST = 20  # jokes, and non-jokes
 
@@ -36,10 +38,29 @@ class Rows:
     texts: list[str]
     labels: Labels
     model_data: ModelData | None = None  # only HAHA's training rows have any
+    later: NDArray[np.bool_] | None = None  # which of those were collected last
 
     def take(self, rows: NDArray) -> "Rows":
         model_data = self.model_data and self.model_data.take(rows)
-        return Rows([self.texts[row] for row in rows], self.labels.take(rows), model_data)
+        later = None if self.later is None else self.later[rows]
+        return Rows([self.texts[row] for row in rows], self.labels.take(rows), model_data, later)
+
+    def later_rebalanced(self) -> NDArray[np.int64] | None:
+        """The later rows, some repeated so that jokes have the share they have in all rows.
+
+        The earlier rows' non-jokes are easier to tell from jokes, so a blend that is calibrated on
+        them is too sure of new tweets. None if there are too few later rows to calibrate on.
+        """
+        if self.later is None:
+            return None
+        kinds = [self.labels.joke == label for label in (0, 1)]
+        groups = [np.flatnonzero(self.later & kind) for kind in kinds]
+        if min(map(len, groups)) < FEWEST:
+            return None
+        size = max(len(group) / kind.sum() for group, kind in zip(groups, kinds, strict=True))
+        return np.concatenate(
+            [np.resize(group, round(size * kind.sum())) for group, kind in zip(groups, kinds, strict=True)]
+        )
 
     def sample(self, size: int, seed: int) -> "Rows":
         return self.take(np.sort(np.random.default_rng(seed).permutation(len(self.texts))[:size]))
@@ -97,7 +118,10 @@ def load_haha(folder: Path) -> Corpus:
             )
     train, test = (read_table(folder / name) for name in FILES)
     model_data = read_model_data(train.texts("id"))
-    return Corpus(HAHA, replace(_rows(train), model_data=model_data), _rows(test), whole_haha=True)
+    later = np.arange(len(train.rows)) >= FIRST_LATER_ROW
+    return Corpus(
+        HAHA, replace(_rows(train), model_data=model_data, later=later), _rows(test), whole_haha=True
+    )
 
 
 def split_own(name: str, table: Table, seed: int, column: str | None = None) -> Corpus:

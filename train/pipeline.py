@@ -147,6 +147,6 @@ def train(run: Run, stage: str | None = None, fold: int | None = None) -> Scores
         return None
     held_out = {name: run.held_out_outputs(name, folds) for name, folds in needed.items() if folds}
     raw = {name: outputs for name, (_, outputs) in held_out.items() if name in recipe.exported}
-    blend = fit_blend(recipe, raw, run.corpus.train.labels)
+    blend = fit_blend(recipe, raw, run.corpus.train)
     scores = measure_out_of_fold(run, blend, held_out, test_raw)
     return export(run, blend, merged, scores).scores if exporting else scores

@@ -105,6 +105,7 @@ AnyMember = Annotated[EncoderSpec | NbSvmSpec | LightGbmSpec, Field(discriminato
 
 class BlendSpec(Values):
     calibrate: bool = True
+    later_rows: bool = False  # on HAHA, fit the joke task on the tweets that were collected last
     threshold: Share | None = None  # fitted unless given
     published_weights: dict[Task, dict[Name, Share]] = {}
     use_published_weights: bool = False

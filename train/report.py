@@ -37,15 +37,16 @@ def measure_out_of_fold(
     corpus, labels = run.corpus, run.corpus.train.labels
     rows = []
     for name, (covered, outputs) in held_out.items():
-        role, gold = run.recipe.members[name].role, labels.take(covered)
+        role, gold = run.recipe.members[name].role, corpus.train.take(covered)
         entries = fitted.entries if role == "member" else fit_blend(run.recipe, {name: outputs}, gold).entries
         entry = next(each for each in entries if each.name == name)
         part = f", {len(covered):,} rows" if len(covered) < len(labels) else ""
         row = ScoreRow(name=name if role == "member" else f"{name} ({role}{part})")
-        row.out_of_fold = _alone(opinions(entry, outputs[None]), name, fitted.out_of_fold, gold)
+        row.out_of_fold = _alone(opinions(entry, outputs[None]), name, fitted.out_of_fold, gold.labels)
         if name in test_raw:
             row.test = _alone(opinions(entry, test_raw[name]), name, fitted.out_of_fold, corpus.test.labels)
         rows.append(row)
+    later = fitted.later_rows
     return Scores(
         corpus=corpus.name,
         comparable=corpus.whole_haha,
@@ -53,6 +54,7 @@ def measure_out_of_fold(
         test_rows=len(corpus.test.texts),
         blend=ScoreRow(name="blend", out_of_fold=measure(fitted.out_of_fold, labels)),
         members=rows,
+        later_rows={} if later is None else measure(fitted.out_of_fold.take(later), labels.take(later)),
     )
 
 
