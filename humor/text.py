@@ -107,5 +107,5 @@ def check(text: object) -> str:
     if _SURROGATE.search(text):
         raise HumorError("The text is not valid Unicode; save or send it as UTF-8.")
     if not prepare(text, "tweet-1"):
-        raise HumorError("The text is empty, or only a link. Type a tweet to score.")
+        raise HumorError("The text is empty, or only a link.")
     return text
