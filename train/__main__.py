@@ -47,7 +47,7 @@ def main(
     if scores:
         print(by_member(scores).markdown())
         if "f1" in scores.later_rows:
-            print(f"\nOut-of-fold on the later rows, the blend's joke F1 is {scores.later_rows['f1']:.3f}.")
+            print(f"\nOn the later rows it was fitted to, the blend's F1 is {scores.later_rows['f1']:.3f}.")
         if not scores.comparable:
             notify("These are not the whole HAHA sets, so the paper's figures do not compare.")
         if scores.blend.test:
