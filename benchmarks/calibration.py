@@ -6,9 +6,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from humor import HumorError
-from humor.blend import blend, opinions
-from humor.metrics import Answers, f1, measure
-from humor.scoreboard import Grid
+from humor.ensemble.blend import blend, calibrate
+from humor.evaluation.metrics import BatchPrediction, f1, measure
+from humor.evaluation.scoreboard import Grid
 from humor.tasks import Array, Task
 from train.blend import fit_blend
 from train.corpus import Rows
@@ -19,7 +19,9 @@ PARTS = 5
 RESAMPLES = 1000
 
 
-def cross_fitted(recipe: Recipe, raw: dict[str, Array], rows: Rows) -> tuple[Answers, NDArray[np.bool_]]:
+def cross_fitted(
+    recipe: Recipe, raw: dict[str, Array], rows: Rows
+) -> tuple[BatchPrediction, NDArray[np.bool_]]:
     """Each row's figures and verdict, from a blend that was fitted without that row's part."""
     part = np.random.default_rng(0).permutation(len(rows.texts)) % PARTS
     figures: dict[Task, Array] = {}
@@ -27,11 +29,11 @@ def cross_fitted(recipe: Recipe, raw: dict[str, Array], rows: Rows) -> tuple[Ans
     for number in range(PARTS):
         seen, held = np.flatnonzero(part != number), part == number
         fitted = fit_blend(recipe, {name: values[seen] for name, values in raw.items()}, rows.take(seen))
-        said = blend([o for entry in fitted.entries for o in opinions(entry, raw[entry.name][None, held])])
+        said = blend([o for entry in fitted.entries for o in calibrate(entry, raw[entry.name][None, held])])
         for task, values in said.items():
             figures.setdefault(task, np.zeros((len(part), values.shape[1])))[held] = values
         verdicts[held] = said["joke"][:, 0] >= fitted.out_of_fold.threshold
-    return Answers(figures), verdicts
+    return BatchPrediction(figures), verdicts
 
 
 def _gain_interval(truth: Array, first: NDArray, second: NDArray, rows: NDArray) -> Array:

@@ -9,10 +9,10 @@ import numpy as np
 from tqdm import tqdm
 
 import humor
+from humor.evaluation.scoreboard import Grid
 from humor.explain.deletion import Deletions
 from humor.explain.words import shapley
 from humor.model import Model
-from humor.scoreboard import Grid
 from humor.tasks import Array
 
 SHARES = (0.1, 0.2, 0.3, 0.5)

@@ -7,7 +7,7 @@ from typing import Any
 
 import humor
 from benchmarks.process import MEGABYTE, command, seconds_and_megabytes, serving
-from humor.scoreboard import Grid
+from humor.evaluation.scoreboard import Grid
 
 PEER = "google-bert/bert-base-multilingual-cased"
 ROUNDS = 3

@@ -30,7 +30,7 @@ def load(
     `device` is where half-precision encoders run. 8-bit encoders always run on the CPU.
     """
     # Imported here so that `humor --help` starts at once.
-    from humor.locate import locate
+    from humor.bundle.locate import locate
     from humor.model import Model
 
     return Model(locate(source, revision), device)

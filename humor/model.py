@@ -6,8 +6,8 @@ from typing import overload
 
 import numpy as np
 
-from humor.blend import Opinion, blend
-from humor.ensemble import Ensemble
+from humor.ensemble.blend import MemberOutput, blend
+from humor.ensemble.ensemble import Ensemble
 from humor.errors import HumorError
 from humor.explain.attention import read_attention
 from humor.explain.explanation import explain
@@ -18,16 +18,16 @@ from humor.text import check
 CHUNK = 2000  # texts scored together: enough to fill batches of one length, with bounded memory
 
 
-def _ranked(names: Sequence[str], figures: Array | None, row: int) -> dict[str, float]:
-    if figures is None:
+def _ranked(names: Sequence[str], blended: Array | None, row: int) -> dict[str, float]:
+    if blended is None:
         return {}
-    return dict(sorted(zip(names, figures[row].tolist(), strict=True), key=lambda pair: -pair[1]))
+    return dict(sorted(zip(names, blended[row].tolist(), strict=True), key=lambda pair: -pair[1]))
 
 
-def _contribution(opinion: Opinion, row: int) -> Contribution:
-    value = float(opinion.value[row, 0])
-    folds = tuple(opinion.folds[:, row, 0].tolist()) if len(opinion.folds) > 1 else ()
-    return Contribution(opinion.member, opinion.task, opinion.weight, value, opinion.weight * value, folds)
+def _contribution(output: MemberOutput, row: int) -> Contribution:
+    value = float(output.value[row, 0])
+    folds = tuple(output.folds[:, row, 0].tolist()) if len(output.folds) > 1 else ()
+    return Contribution(output.member, output.task, output.weight, value, output.weight * value, folds)
 
 
 def _cut_notice(text: str, end: int) -> tuple[Notice, ...]:
@@ -69,7 +69,7 @@ class Model:
         return [prediction for chunk in chunks for prediction in self._predict(chunk)]
 
     def explain(self, text: str, *, all_folds: bool = False) -> Explanation:
-        """Why the text gets its figures. Encoders explain with one fold unless asked for all."""
+        """Why the text gets its scores. Encoders explain with one fold unless asked for all."""
         return explain(self.ensemble, self.predict(check(text)), all_folds)
 
     def attention(self, text: str, member: str | None = None, fold: int = 0) -> Attention:
@@ -78,17 +78,17 @@ class Model:
 
     def _predict(self, texts: list[str]) -> list[Prediction]:
         ends = [self.ensemble.reads_to(text) for text in texts]
-        given = self.ensemble.opinions([text[:end] for text, end in zip(texts, ends, strict=True)])
-        figures = blend(given)
-        scalar = [opinion for opinion in given if WIDTH[opinion.task] == 1]
-        return [self._prediction(texts[row], ends[row], row, figures, scalar) for row in range(len(texts))]
+        given = self.ensemble.outputs([text[:end] for text, end in zip(texts, ends, strict=True)])
+        blended = blend(given)
+        scalar = [output for output in given if WIDTH[output.task] == 1]
+        return [self._prediction(texts[row], ends[row], row, blended, scalar) for row in range(len(texts))]
 
     def _prediction(
-        self, text: str, end: int, row: int, figures: dict[Task, Array], given: list[Opinion]
+        self, text: str, end: int, row: int, blended: dict[Task, Array], given: list[MemberOutput]
     ) -> Prediction:
         manifest = self.manifest
-        probability, funniness = float(figures["joke"][row, 0]), float(figures["funniness"][row, 0])
-        targets = _ranked(TARGETS, figures.get("targets"), row)
+        probability, funniness = float(blended["joke"][row, 0]), float(blended["funniness"][row, 0])
+        targets = _ranked(TARGETS, blended.get("targets"), row)
         percentiles = manifest.funniness_percentiles
         return Prediction(
             text=text,
@@ -96,10 +96,10 @@ class Model:
             is_joke=probability >= manifest.threshold,
             threshold=manifest.threshold,
             funniness=funniness,
-            expected_funniness=float(figures["expected_funniness"][row, 0]),
+            expected_funniness=float(blended["expected_funniness"][row, 0]),
             funniness_rank=float(np.interp(funniness, percentiles, np.linspace(0, 1, len(percentiles)))),
-            members=tuple(_contribution(opinion, row) for opinion in given),
-            mechanism=_ranked(MECHANISMS, figures.get("mechanism"), row),
+            members=tuple(_contribution(output, row) for output in given),
+            mechanism=_ranked(MECHANISMS, blended.get("mechanism"), row),
             targets=targets,
             likely_targets=tuple(name for name, p in targets.items() if p >= manifest.target_threshold),
             characters_read=end,

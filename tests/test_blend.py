@@ -7,8 +7,8 @@ import pytest
 from scipy.special import expit
 
 from benchmarks.calibration import cross_fitted
+from humor.evaluation.labels import read_labels
 from humor.files.table import Table
-from humor.labels import read_labels
 from train.blend import fit_blend
 from train.card import render_card
 from train.corpus import FIRST_LATER_ROW, Rows, load_haha
@@ -30,7 +30,7 @@ def test_the_blend_calibrates_and_ignores_noise():
     raw = {"bert-classifier": 3 * logit + 1, "nbsvm": random.normal(size=logit.shape)}
     blend = fit_blend(load_recipe("paper", FITTED), raw, rows_of(jokes[:, 0]))
     assert blend.entries[0].tasks["joke"].weight > 0.9
-    assert blend.out_of_fold.figures["joke"] == pytest.approx(expit(logit), abs=0.05)
+    assert blend.out_of_fold.values["joke"] == pytest.approx(expit(logit), abs=0.05)
     assert 0.3 < blend.out_of_fold.threshold < 0.5
 
 
@@ -54,7 +54,7 @@ def test_easy_earlier_rows_do_not_make_the_blend_too_sure_of_later_ones(later_ro
     jokes, later = random.random(12_000) < 0.4, np.arange(12_000) >= 8000
     raw = random.normal(np.where(jokes, 1, np.where(later, -1, -4)))[:, None]
     recipe = load_recipe("paper", [*FITTED, f"blend.later_rows={later_rows}"])
-    said = fit_blend(recipe, {"nbsvm": raw}, rows_of(jokes, later)).out_of_fold.figures["joke"]
+    said = fit_blend(recipe, {"nbsvm": raw}, rows_of(jokes, later)).out_of_fold.values["joke"]
     assert (abs(said[later].mean() - jokes[later].mean()) < 0.02) == calibrated
 
 
@@ -85,6 +85,6 @@ def test_the_calibration_benchmark_scores_each_row_with_a_blend_that_never_saw_i
     raw = {"nbsvm": random.normal(np.where(jokes, 1, -1))[:, None]}
     flipped = jokes ^ (np.arange(200) == 0)
     recipe = load_recipe("paper", FITTED)
-    before, after = (cross_fitted(recipe, raw, rows_of(y))[0].figures["joke"] for y in (jokes, flipped))
+    before, after = (cross_fitted(recipe, raw, rows_of(y))[0].values["joke"] for y in (jokes, flipped))
     assert before[0] == after[0]
     assert (before != after).mean() == pytest.approx(0.8)

@@ -1,7 +1,7 @@
 import pytest
 
 import humor
-from humor import bundle
+from humor.bundle import checksums
 from tests.conftest import JOKE, edit_manifest
 
 
@@ -51,8 +51,8 @@ def test_damage_to_any_file_is_found_even_after_a_good_load(bundle_copy):
 
 
 def test_checksums_are_computed_once(bundle_copy, monkeypatch):
-    read, checksum = [], bundle.checksum
-    monkeypatch.setattr(bundle, "checksum", lambda path: read.append(path) or checksum(path))
+    read, checksum = [], checksums.checksum
+    monkeypatch.setattr(checksums, "checksum", lambda path: read.append(path) or checksum(path))
     first = humor.load(bundle_copy)
     assert len(read) == len(first.manifest.files)
     assert humor.load(bundle_copy).predict(JOKE) == first.predict(JOKE)

@@ -5,10 +5,10 @@ import pytest
 from sklearn.metrics import f1_score
 
 from humor import HumorError
+from humor.evaluation.labels import read_labels
+from humor.evaluation.metrics import BatchPrediction, f1, intervals, macro_f1, measure
 from humor.files.reading import read_table
 from humor.files.table import Table
-from humor.labels import read_labels
-from humor.metrics import Answers, f1, intervals, macro_f1, measure
 from humor.tasks import TARGETS
 from tests.conftest import ROOT, python
 
@@ -38,7 +38,7 @@ def test_a_wrong_label_is_named_with_its_row(row):
 
 def test_the_two_rmses_and_calibration_by_hand():
     joke, funniness = np.array([[0.95], [0.35], [0.35], [0.05]]), np.full((4, 1), 3.0)
-    answers = Answers({"joke": joke, "funniness": funniness, "expected_funniness": np.ones((4, 1))})
+    answers = BatchPrediction({"joke": joke, "funniness": funniness, "expected_funniness": np.ones((4, 1))})
     found = measure(answers, read_labels(GOLD))
     assert found["f1"] == pytest.approx(2 / 3)
     assert found["rmse_jokes"] == pytest.approx(np.sqrt((0.25 + 1) / 2))
@@ -64,7 +64,7 @@ def test_constant_answers_give_the_published_baselines(corpus_folder):
     labels = read_labels(read_table(corpus_folder / "haha_2021_dev_gold.csv"))
     ones = np.ones((6000, 1))
     found = measure(
-        Answers({"joke": ones, "expected_funniness": 3 * ones, "funniness": 2.0464 * ones}), labels
+        BatchPrediction({"joke": ones, "expected_funniness": 3 * ones, "funniness": 2.0464 * ones}), labels
     )
     assert [round(found[name], 4) for name in ("f1", "rmse_all", "rmse_jokes")] == [0.5615, 2.4550, 0.6675]
 

@@ -27,7 +27,9 @@ def test_the_wheel_works_away_from_the_checkout(tmp_path, model):
     site = tmp_path / "site"
     python("-m", "pip", "install", "--no-deps", "--no-index", "--target", site, wheel, check=True)
     away = {"cwd": tmp_path, "env": {"PYTHONPATH": str(site)}}
-    assert python("-c", "import humor.locate as l; print(l.BUILT_IN)", **away).stdout.startswith(str(site))
+    assert python("-c", "import humor.bundle.locate as l; print(l.BUILT_IN)", **away).stdout.startswith(
+        str(site)
+    )
 
     script = site / "bin" / "humor"
     assert (

@@ -8,7 +8,7 @@ from hypothesis import example, given, settings
 from hypothesis import strategies as st
 
 import humor
-from humor.locate import BUILT_IN
+from humor.bundle.locate import BUILT_IN
 from humor.ui.views import EXAMPLES
 from tests.conftest import JOKE, STATEMENT
 

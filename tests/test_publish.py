@@ -132,7 +132,9 @@ def test_the_dry_run_writes_what_is_uploaded_and_runs_alone(hub, model, tmp_path
     assert f"gradio=={front['sdk_version']}" in (folder / "requirements.txt").read_text().splitlines()
 
     environment = {name: value for name, value in os.environ.items() if name != "PYTHONPATH"}
-    where = python("-c", "import humor.locate as l; print(l.BUILT_IN)", cwd=folder, env={"PYTHONPATH": ""})
+    where = python(
+        "-c", "import humor.bundle.locate as l; print(l.BUILT_IN)", cwd=folder, env={"PYTHONPATH": ""}
+    )
     assert where.stdout.startswith(str(folder))
     with serving([sys.executable, front["app_file"]], cwd=folder, env=environment) as (address, _):
         assert call(address, "predict", JOKE) == model.predict(JOKE).to_dict()

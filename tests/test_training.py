@@ -12,9 +12,9 @@ from benchmarks.process import free_port
 from humor import HumorError
 from humor.files.table import Table
 from humor.files.writing import write_table
-from humor.members import int8
-from humor.members.encoder import Encoder
-from humor.members.features import Batch
+from humor.members.encoder import int8
+from humor.members.encoder.member import Encoder
+from humor.members.features import TextBatch
 from humor.tasks import columns
 from tests.conftest import JOKE, STATEMENT, python, run_recipe
 from train import corpus, finetune, loop
@@ -67,10 +67,10 @@ def test_fold_models_are_ordinary_checkpoints_in_half_precision(smoke_model):
 
 def test_exported_members_give_what_training_gave(smoke_run, smoke_model):
     ensemble = smoke_model.ensemble
-    for name, member in (ensemble.sparse | ensemble.encoders).items():
+    for name, member in ensemble.members.items():
         saved = held_out(smoke_run, name, 2)
-        raw = member.raw(Batch([smoke_run.texts[row] for row in saved["rows"]], ensemble.features))[2]
-        assert raw == pytest.approx(saved["raw"], abs=0.01 if name in ensemble.sparse else 0.15)
+        raw = member.raw(TextBatch([smoke_run.texts[row] for row in saved["rows"]], ensemble.features))[2]
+        assert raw == pytest.approx(saved["raw"], abs=0.15 if name in ensemble.encoders else 0.01)
 
 
 @pytest.mark.parametrize("signed", [True, False])
@@ -87,7 +87,7 @@ def test_the_8_bit_runtime_agrees_with_torch(request, tmp_path, monkeypatch, run
     for text in run.texts[:8]:
         expected = trainee.model.eval()(torch.tensor(trainee.encode([text])), output_attentions=True)
         logits = expected.logits.mean(1) if expected.logits.ndim == 3 else expected.logits
-        assert encoder.raw(Batch([text], {}))[0] == pytest.approx(logits.detach().numpy(), abs=0.1)
+        assert encoder.raw(TextBatch([text], {}))[0] == pytest.approx(logits.detach().numpy(), abs=0.1)
         assert encoder.attention(text, 0)[1] == pytest.approx(
             torch.cat(expected.attentions).detach().numpy(), abs=0.05
         )

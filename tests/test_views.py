@@ -4,9 +4,9 @@ from string import Formatter
 
 import pytest
 
-from humor import scoreboard
+from humor.evaluation import scoreboard
+from humor.evaluation.metrics import TITLES
 from humor.files.table import Limits
-from humor.metrics import TITLES
 from humor.tasks import MECHANISMS, TARGETS
 from humor.ui import attention_views, file_views, views
 from humor.ui.file_tab import read_drafts

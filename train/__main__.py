@@ -38,7 +38,7 @@ def main(
     changes += [f"seed={seed}"] * (seed is not None) + ["blend.use_published_weights=true"] * paper_weights
     values = load_recipe(recipe, changes)
 
-    from humor.scoreboard import by_member
+    from humor.evaluation.scoreboard import by_member
     from train.pipeline import start, train
 
     run = start(values, data, out, baselines, column)

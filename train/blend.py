@@ -8,9 +8,9 @@ from scipy.ndimage import gaussian_filter1d
 from scipy.optimize import minimize
 from scipy.special import expit, log_softmax
 
-from humor.blend import blend, link, opinions
-from humor.bundle import MemberEntry, Vote
-from humor.metrics import Answers, f1, macro_f1
+from humor.bundle.manifest import BlendTerm, MemberEntry
+from humor.ensemble.blend import blend, calibrate, link
+from humor.evaluation.metrics import BatchPrediction, f1, macro_f1
 from humor.tasks import RANGE, WIDTH, Array, Task, columns
 from train.corpus import Rows
 from train.recipe import AnyMember, EncoderSpec, Recipe
@@ -83,7 +83,7 @@ def best_threshold(truth: Array, probability: Array) -> float:
     return _peak(grid, [f1(truth, probability >= threshold) for threshold in grid])
 
 
-def _fit_task(recipe: Recipe, task: Task, raws: dict[str, Array], truth: Array) -> dict[str, Vote]:
+def _fit_task(recipe: Recipe, task: Task, raws: dict[str, Array], truth: Array) -> dict[str, BlendTerm]:
     calibrate = recipe.blend.calibrate
     lines = [_calibrate(task, r, truth) if calibrate else (1.0, np.zeros(WIDTH[task])) for r in raws.values()]
     calibrated = np.array(
@@ -97,7 +97,7 @@ def _fit_task(recipe: Recipe, task: Task, raws: dict[str, Array], truth: Array) 
     if task == "mechanism" and calibrate:
         shifts += _prior_correction(stretch * calibrated, weights, truth)
     return {
-        name: Vote(weight=weight, scale=stretch * scale, bias=(stretch * bias + shifts).tolist())
+        name: BlendTerm(weight=weight, scale=stretch * scale, bias=(stretch * bias + shifts).tolist())
         for name, weight, (scale, bias) in zip(raws, weights, lines, strict=True)
     }
 
@@ -105,11 +105,11 @@ def _fit_task(recipe: Recipe, task: Task, raws: dict[str, Array], truth: Array) 
 @dataclass(frozen=True)
 class Blend:
     entries: list[MemberEntry]
-    out_of_fold: Answers
+    out_of_fold: BatchPrediction
     later_rows: NDArray[np.int64] | None  # those that the joke task was fitted on, unless all were
 
 
-def _entry(recipe: Recipe, name: str, spec: AnyMember, votes: dict[Task, Vote]) -> MemberEntry:
+def _entry(recipe: Recipe, name: str, spec: AnyMember, votes: dict[Task, BlendTerm]) -> MemberEntry:
     entry = MemberEntry(name=name, kind=spec.kind, tasks=votes, folds=1 if spec.merge else recipe.folds)
     if isinstance(spec, EncoderSpec):
         entry.pooling, entry.storage = spec.pooling, spec.storage
@@ -126,18 +126,18 @@ def fit_blend(recipe: Recipe, raw: dict[str, Array], rows: Rows) -> Blend:
     fitted_on = {task: np.flatnonzero(labels.known(task)) for task in WIDTH}
     if later is not None:
         fitted_on["joke"] = later
-    votes: dict[Task, dict[str, Vote]] = {}
+    votes: dict[Task, dict[str, BlendTerm]] = {}
     for task, known in fitted_on.items():
         serving = {n: raw[n][known, columns(s.tasks)[task]] for n, s in specs.items() if task in s.tasks}
         if serving:
             serving = {name: values.astype(float) for name, values in serving.items()}
             votes[task] = _fit_task(recipe, task, serving, labels.of(task)[known])
     entries = [_entry(recipe, n, s, {task: votes[task][n] for task in s.tasks}) for n, s in specs.items()]
-    figures = blend([each for entry in entries for each in opinions(entry, raw[entry.name][None])])
+    figures = blend([each for entry in entries for each in calibrate(entry, raw[entry.name][None])])
 
     def threshold(task: Task) -> float:
         known = fitted_on[task]
         return best_threshold(labels.of(task)[known], figures[task][known]) if task in figures else 0.5
 
     joke_threshold = threshold("joke") if recipe.blend.threshold is None else recipe.blend.threshold
-    return Blend(entries, Answers(figures, joke_threshold, threshold("targets")), later)
+    return Blend(entries, BatchPrediction(figures, joke_threshold, threshold("targets")), later)

@@ -5,10 +5,10 @@ from pathlib import Path
 from huggingface_hub import ModelCardData
 from jinja2 import Environment, FileSystemLoader, StrictUndefined
 
-from humor import scoreboard
-from humor.bundle import Manifest
-from humor.locate import HUB_ID
-from humor.metrics import TITLES
+from humor.bundle.locate import HUB_ID
+from humor.bundle.manifest import Manifest
+from humor.evaluation import scoreboard
+from humor.evaluation.metrics import TITLES
 
 UNPUBLISHED = "path/to/this/folder"  # stands in the example until the bundle has a Hub id
 

@@ -9,12 +9,12 @@ import numpy as np
 from numpy.typing import NDArray
 from sklearn.model_selection import train_test_split
 
-from humor.bundle import checksum
+from humor.bundle.checksums import checksum
 from humor.errors import HumorError
+from humor.evaluation.labels import Labels, read_labels
+from humor.evaluation.scoreboard import HAHA
 from humor.files.reading import read_table
 from humor.files.table import Table
-from humor.labels import Labels, read_labels
-from humor.scoreboard import HAHA
 from humor.text import check
 from train.model_data import ModelData, read_model_data
 

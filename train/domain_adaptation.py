@@ -11,7 +11,7 @@ from torch.nn.functional import cross_entropy
 from transformers import AutoModelForPreTraining, AutoTokenizer
 
 from humor.errors import HumorError
-from humor.members.network import pad
+from humor.members.encoder.checkpoint import pad
 from train.loop import Batch, Job, batches, optimise
 from train.run import Run
 

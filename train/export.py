@@ -11,11 +11,13 @@ from tqdm import tqdm
 from transformers import AutoTokenizer
 
 import humor
-from humor.bundle import CARD, Manifest, MemberEntry, Scores, write_manifest
+from humor.bundle.manifest import CARD, Manifest, MemberEntry
+from humor.bundle.scores import Scores
+from humor.bundle.writing import write_manifest
 from humor.errors import HumorError
-from humor.members import int8
-from humor.members.encoder import Encoder
-from humor.members.network import HEADS
+from humor.members.encoder import int8
+from humor.members.encoder.checkpoint import HEADS
+from humor.members.encoder.member import Encoder
 from train import nbsvm
 from train.blend import Blend
 from train.card import render_card
@@ -96,7 +98,7 @@ def export(run: Run, blend: Blend, merged: dict[str, Path], out_of_fold: Scores)
         each.save(partial / "features" / name)
     _write_members(run, blend, merged, partial)
 
-    jokes = blend.out_of_fold.figures["funniness"][run.corpus.train.labels.joke == 1]
+    jokes = blend.out_of_fold.values["funniness"][run.corpus.train.labels.joke == 1]
     manifest = Manifest(
         recipe=run.recipe.model_dump(mode="json"),
         preparation=run.recipe.preparation,

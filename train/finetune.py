@@ -15,8 +15,8 @@ from tqdm import tqdm
 from transformers import AutoConfig, AutoTokenizer, PreTrainedModel
 
 from humor.errors import HumorError
-from humor.labels import Labels
-from humor.members.network import HEADS, pad, pool
+from humor.evaluation.labels import Labels
+from humor.members.encoder.checkpoint import HEADS, pad, pool
 from humor.tasks import RANGE, WIDTH, Array, Task
 from train.lessons import Lessons, starting_bias, summed_loss
 from train.loop import Batch, Job, batches, optimise

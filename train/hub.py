@@ -8,8 +8,8 @@ from typing import Any
 from huggingface_hub import CommitOperationAdd, CommitOperationDelete, HfApi, errors, get_token
 from huggingface_hub.utils import httpx
 
+from humor.bundle.locate import HUB_ID
 from humor.errors import HumorError
-from humor.locate import HUB_ID
 
 Files = Mapping[str, Path | bytes]
 

@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 from scipy.special import expit, softmax
 from torch.nn import functional
 
-from humor.labels import Labels
+from humor.evaluation.labels import Labels
 from humor.tasks import RANGE, WIDTH, Array, Task, columns
 
 

@@ -8,8 +8,8 @@ import numpy as np
 import torch
 from transformers import BertConfig, BertForPreTraining, BertTokenizer
 
+from humor.evaluation.labels import VOTES
 from humor.files.table import Row, Table
-from humor.labels import VOTES
 
 TINY = "tiny"
 

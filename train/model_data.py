@@ -8,8 +8,8 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-from humor.bundle import checksum
-from humor.labels import VOTES, Labels
+from humor.bundle.checksums import checksum
+from humor.evaluation.labels import VOTES, Labels
 from humor.tasks import MECHANISMS, TARGETS, Array
 
 LABELS = Path(__file__).parent / "model-made" / "labels.csv"

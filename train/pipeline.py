@@ -9,7 +9,7 @@ import numpy as np
 import transformers
 from tqdm import tqdm
 
-from humor.bundle import Scores
+from humor.bundle.scores import Scores
 from humor.errors import HumorError
 from humor.tasks import Array, Task
 from train import encoder, lightgbm, nbsvm

@@ -7,7 +7,7 @@ from safetensors.numpy import save_file
 from sklearn.linear_model import LogisticRegression
 
 from humor.explain.layers import PROBES
-from humor.members.encoder import Encoder
+from humor.members.encoder.member import Encoder
 from humor.tasks import Array
 from train.run import Run
 

@@ -6,7 +6,7 @@ from typing import Annotated
 
 from typer import Argument, Option
 
-from humor.bundle import CARD, read_manifest
+from humor.bundle.manifest import CARD, read_manifest
 from humor.console import make_app, run_app
 from train.card import UNPUBLISHED, render_card
 from train.hub import Files, upload

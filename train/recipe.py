@@ -9,7 +9,7 @@ from pydantic import BaseModel, ConfigDict, Field, ValidationError, model_valida
 from pydantic import PositiveFloat as Rate
 from pydantic import PositiveInt as Count
 
-from humor.bundle import Name, Share
+from humor.bundle.manifest import Name, Share
 from humor.errors import HumorError
 from humor.tasks import Task
 from humor.text import Preparation

@@ -7,11 +7,11 @@ import numpy as np
 from numpy.typing import NDArray
 from tqdm import tqdm
 
-from humor.blend import Opinion, blend, opinions
-from humor.bundle import Metrics, ScoreRow, Scores
+from humor.bundle.scores import Metrics, ScoreRow, Scores
+from humor.ensemble.blend import MemberOutput, blend, calibrate
+from humor.evaluation.labels import Labels
+from humor.evaluation.metrics import BatchPrediction, f1, intervals, measure
 from humor.explain.layers import probe
-from humor.labels import Labels
-from humor.metrics import Answers, f1, intervals, measure
 from humor.model import Model
 from humor.tasks import Array, Task
 from train.blend import Blend, fit_blend
@@ -24,10 +24,10 @@ LENGTHS = {"1–8": (1, 8), "9–14": (9, 14), "15–20": (15, 20), "21+": (21, 
 _CHUNK = 1000
 
 
-def _alone(given: Sequence[Opinion], name: str, like: Answers, labels: Labels) -> Metrics:
+def _alone(given: Sequence[MemberOutput], name: str, like: BatchPrediction, labels: Labels) -> Metrics:
     """One member's scores, as if it were the whole ensemble."""
     figures = blend([replace(each, weight=1.0) for each in given if each.member == name])
-    return measure(replace(like, figures=figures), labels)
+    return measure(replace(like, values=figures), labels)
 
 
 def measure_out_of_fold(
@@ -42,9 +42,9 @@ def measure_out_of_fold(
         entry = next(each for each in entries if each.name == name)
         part = f", {len(covered):,} rows" if len(covered) < len(labels) else ""
         row = ScoreRow(name=name if role == "member" else f"{name} ({role}{part})")
-        row.out_of_fold = _alone(opinions(entry, outputs[None]), name, fitted.out_of_fold, gold.labels)
+        row.out_of_fold = _alone(calibrate(entry, outputs[None]), name, fitted.out_of_fold, gold.labels)
         if name in test_raw:
-            row.test = _alone(opinions(entry, test_raw[name]), name, fitted.out_of_fold, corpus.test.labels)
+            row.test = _alone(calibrate(entry, test_raw[name]), name, fitted.out_of_fold, corpus.test.labels)
         rows.append(row)
     later = fitted.later_rows
     return Scores(
@@ -58,10 +58,10 @@ def measure_out_of_fold(
     )
 
 
-def _opinions(model: Model, texts: list[str], title: str) -> list[Opinion]:
+def _opinions(model: Model, texts: list[str], title: str) -> list[MemberOutput]:
     read = [text[: model.ensemble.reads_to(text)] for text in texts]
     starts = tqdm(range(0, len(read), _CHUNK), title, leave=False)
-    chunks = [model.ensemble.opinions(read[start : start + _CHUNK]) for start in starts]
+    chunks = [model.ensemble.outputs(read[start : start + _CHUNK]) for start in starts]
     return [
         replace(same[0], folds=np.hstack([o.folds for o in same]), value=np.vstack([o.value for o in same]))
         for same in zip(*chunks, strict=True)
@@ -87,7 +87,7 @@ def shortcuts(model: Model, rows: Rows, probability: Array) -> dict[str, Metrics
     return found
 
 
-def _by_length(answers: Answers, rows: Rows) -> dict[str, Metrics]:
+def _by_length(answers: BatchPrediction, rows: Rows) -> dict[str, Metrics]:
     words = np.array([len(text.split()) for text in rows.texts])
     groups = {name: np.flatnonzero((words >= low) & (words <= high)) for name, (low, high) in LENGTHS.items()}
     return {
@@ -110,7 +110,7 @@ def measure_bundle(model: Model, test: Rows, out_of_fold: Scores) -> Scores:
     scores = out_of_fold.model_copy(deep=True)
     given = _opinions(model, test.texts, "test rows")
     figures: dict[Task, Array] = blend(given)
-    answers = Answers(figures, model.manifest.threshold, model.manifest.target_threshold)
+    answers = BatchPrediction(figures, model.manifest.threshold, model.manifest.target_threshold)
     scores.blend.test = measure(answers, test.labels)
     for row in scores.members:
         row.test = row.test or _alone(given, row.name, answers, test.labels)

@@ -4,9 +4,10 @@ import re
 import shutil
 from pathlib import Path
 
-from humor.bundle import CARD, MANIFEST, read_manifest, verify
+from humor.bundle.checksums import verify
+from humor.bundle.locate import BUILT_IN, HUB_ID
+from humor.bundle.manifest import CARD, MANIFEST, read_manifest
 from humor.errors import HumorError
-from humor.locate import BUILT_IN, HUB_ID
 from train.card import templates
 from train.hub import Files
 

@@ -7,9 +7,9 @@ from functools import cached_property
 import numpy as np
 from scipy.sparse import csr_matrix, vstack
 
-from humor.bundle import FeatureEntry
+from humor.bundle.manifest import FeatureEntry
 from humor.errors import HumorError
-from humor.members.features import Batch, Features, ngrams
+from humor.members.features import Features, TextBatch, ngrams
 from train.lessons import Lessons
 from train.recipe import FeatureSpec, LightGbmSpec, NbSvmSpec
 from train.restyle import restyle
@@ -50,7 +50,7 @@ class SparseData:
         return {name: fit_features(run.texts, run.recipe.features[name]) for name in self.spec.features}
 
     def _matrix(self, texts: list[str]) -> csr_matrix:
-        return Batch(texts, self._features).matrix(self.spec.features)
+        return TextBatch(texts, self._features).matrix(self.spec.features)
 
     @cached_property
     def _matrix_and_rows(self) -> tuple[csr_matrix, np.ndarray]:

@@ -4,7 +4,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from humor.ensemble import Ensemble
+from humor.ensemble.ensemble import Ensemble
 from humor.errors import HumorError
 from humor.results import Attention
 from humor.text import origins, units

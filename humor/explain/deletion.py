@@ -5,7 +5,7 @@ from itertools import compress
 import numpy as np
 from numpy.typing import NDArray
 
-from humor.ensemble import Ensemble
+from humor.ensemble.ensemble import Ensemble
 from humor.tasks import Array, Task
 from humor.text import units
 
@@ -44,7 +44,7 @@ class Deletions:
         """Variants × `columns`: each member's weight × value."""
         texts = [self.variant(keep) for keep in masks]
         if new := [text for text in dict.fromkeys(texts) if text not in self._known]:
-            given = {(o.task, o.member): o for o in self._ensemble.opinions(new, self._first_fold_only)}
+            given = {(o.task, o.member): o for o in self._ensemble.outputs(new, self._first_fold_only)}
             values = np.hstack([given[column].weight * given[column].value for column in self.columns])
             self._known.update(zip(new, values, strict=True))
         return np.array([self._known[text] for text in texts])

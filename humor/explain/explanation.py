@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from humor.ensemble import Ensemble
+from humor.ensemble.ensemble import Ensemble
 from humor.explain.deletion import Deletions
 from humor.explain.layers import read_layers
 from humor.explain.ngrams import heaviest_ngrams

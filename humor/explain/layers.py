@@ -6,8 +6,8 @@ import numpy as np
 from safetensors.numpy import load_file
 from scipy.special import expit
 
-from humor.ensemble import Ensemble
-from humor.members.encoder import Encoder
+from humor.ensemble.ensemble import Ensemble
+from humor.members.encoder.member import Encoder
 from humor.results import Layer
 from humor.tasks import Array
 

@@ -6,12 +6,12 @@ from itertools import count
 
 import numpy as np
 
-from humor.bundle import Metrics
+from humor.bundle.scores import Metrics
 from humor.errors import HumorError
+from humor.evaluation.labels import Labels, read_labels
+from humor.evaluation.metrics import BatchPrediction, as_batch, measure
 from humor.files.table import Row, Table, cell_text
 from humor.files.workbook import CELL_CHARACTERS
-from humor.labels import Labels, read_labels
-from humor.metrics import Answers, answers_of, measure
 from humor.model import CHUNK, Model
 from humor.results import Prediction
 from humor.text import check
@@ -35,14 +35,14 @@ class Scored:
 
     results: list[Row]  # one for each text, in the order of COLUMNS
     positions: list[int]  # the texts that could be scored
-    answers: Answers  # for those
+    predicted: BatchPrediction  # for those
 
     def gold(self, labels: Labels) -> Labels:
         """Of all the rows' labels, those that go with `answers`."""
         return labels.take(np.array(self.positions, int))
 
     def measure(self, labels: Labels) -> Metrics:
-        return measure(self.answers, self.gold(labels))
+        return measure(self.predicted, self.gold(labels))
 
     def funniest_first(self) -> list[int]:
         """Row numbers by expected funniness, with the rows that were not scored last."""
@@ -76,14 +76,14 @@ def score_texts(model: Model, texts: list[str], advance: Callable[[int], object]
             except HumorError as error:
                 results[position][-1] = f"Not scored. {error}"
         if predictions := model.predict([texts[position] for position in valid]):
-            parts.append(answers_of(predictions, model.manifest.target_threshold).figures)
+            parts.append(as_batch(predictions, model.manifest.target_threshold).values)
         for position, prediction in zip(valid, predictions, strict=True):
             results[position] = _result(prediction)
         positions += valid
         advance(len(chunk))
-    figures = {task: np.concatenate([part[task] for part in parts]) for task in (parts[0] if parts else ())}
+    values = {task: np.concatenate([part[task] for part in parts]) for task in (parts[0] if parts else ())}
     return Scored(
-        results, positions, Answers(figures, model.manifest.threshold, model.manifest.target_threshold)
+        results, positions, BatchPrediction(values, model.manifest.threshold, model.manifest.target_threshold)
     )
 
 

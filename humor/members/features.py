@@ -12,7 +12,7 @@ import regex
 from safetensors.numpy import load_file, save_file
 from scipy.sparse import csr_matrix, hstack
 
-from humor.bundle import FeatureEntry
+from humor.bundle.manifest import FeatureEntry
 from humor.tasks import Array
 
 _TOKEN = regex.compile(r"\w+|\n|\S")
@@ -62,7 +62,7 @@ class Features:
         return csr_matrix((values, columns, ends), (len(texts), len(self.vocabulary)), np.float32)
 
 
-class Batch:
+class TextBatch:
     """Prepared texts, with each vocabulary's matrix made when first asked for."""
 
     def __init__(self, texts: Sequence[str], features: dict[str, Features]) -> None:

@@ -16,7 +16,7 @@ from humor.files.writing import write_table
 from humor.model import Model
 from humor.ui import file_views
 from humor.ui.rendering import render, translate
-from humor.ui.wiring import FILES, QUIET, Wording, language
+from humor.ui.wiring import FILES, QUIET, LocalizedComponents, language
 
 KEPT_MINUTES = 30
 FORMATS = {
@@ -42,33 +42,35 @@ def read_drafts(text: str, limits: Limits) -> Table:
 
 
 class FileTab:
-    def __init__(self, model: Model, say: Wording, limits: Limits) -> None:
+    def __init__(self, model: Model, localized: LocalizedComponents, limits: Limits) -> None:
         self.model, self.limits = model, limits
-        say(
+        localized(
             gr.HTML,
             {"value": lambda code: render("file_intro.html", code, limits=limits, minutes=KEPT_MINUTES)},
         )
         with gr.Row():
-            self.upload = say(
+            self.upload = localized(
                 gr.File, {"label": "File"}, file_types=[*SUFFIXES], height=170, elem_id="upload"
             )
             words = {
                 "label": "Or paste drafts",
                 "placeholder": "One a line, or with an empty line between them",
             }
-            self.drafts = say(gr.Textbox, words, lines=5, max_lines=5, elem_id="drafts")
+            self.drafts = localized(gr.Textbox, words, lines=5, max_lines=5, elem_id="drafts")
         with gr.Row(equal_height=True):
-            self.column = say(
+            self.column = localized(
                 gr.Dropdown,
                 {"label": "Text column"},
                 visible=False,
                 allow_custom_value=True,
                 elem_id="column",
             )
-            self.format = say(gr.Radio, {"label": "Download as", "choices": FORMATS}, value=".csv", scale=3)
-            self.start = say(gr.Button, {"value": "Score"}, variant="primary", elem_id="score")
+            self.format = localized(
+                gr.Radio, {"label": "Download as", "choices": FORMATS}, value=".csv", scale=3
+            )
+            self.start = localized(gr.Button, {"value": "Score"}, variant="primary", elem_id="score")
         self.summary = gr.HTML(elem_id="file-summary", min_height=70)
-        self.download = say(
+        self.download = localized(
             gr.File, {"label": "Scored file"}, visible=False, interactive=False, elem_id="scored-file"
         )
         self.table = gr.Dataframe(

@@ -4,10 +4,10 @@ from typing import Any
 
 import numpy as np
 
+from humor.evaluation.labels import Labels
+from humor.evaluation.metrics import BINS, TITLES, calibration_bins
 from humor.files.scoring import COLUMNS, Scored
 from humor.files.table import Row
-from humor.labels import Labels
-from humor.metrics import BINS, TITLES, calibration_bins
 from humor.ui.rendering import render, translate
 
 TABLE_ROWS = 2000
@@ -21,20 +21,20 @@ def table_rows(texts: list[str], scored: Scored, language: str) -> list[Row]:
     rows = []
     for row in scored.funniest_first()[:TABLE_ROWS]:
         result = dict(zip(COLUMNS, scored.results[row], strict=True))
-        figures = [
+        numbers = [
             result[name] and round(result[name], 3)
             for name in ("joke_probability", "funniness", "expected_funniness")
         ]
         mechanism = translate(language, result["mechanism"]) if result["is_joke"] else ""
         text = texts[row][:TABLE_CHARACTERS].encode(errors="replace").decode()
-        rows.append([row + 1, text, *figures, mechanism, result["notice"]])
+        rows.append([row + 1, text, *numbers, mechanism, result["notice"]])
     return rows
 
 
 def _errors(texts: list[str], scored: Scored, labels: Labels) -> dict[str, Any]:
     known = np.flatnonzero(scored.gold(labels).known("joke"))
-    truth, probability = scored.gold(labels).joke[known], scored.answers.figures["joke"][known, 0]
-    said = probability >= scored.answers.threshold
+    truth, probability = scored.gold(labels).joke[known], scored.predicted.values["joke"][known, 0]
+    said = probability >= scored.predicted.threshold
     wrong = sorted(np.flatnonzero(said != truth), key=lambda i: -abs(probability[i] - truth[i]))
     return {
         "confusion": [
@@ -46,7 +46,7 @@ def _errors(texts: list[str], scored: Scored, labels: Labels) -> dict[str, Any]:
 
 
 def summary(texts: list[str], scored: Scored, labels: Labels | None, notes: list[str], language: str) -> str:
-    probability = scored.answers.figures.get("joke", np.empty(0))
+    probability = scored.predicted.values.get("joke", np.empty(0))
     metrics = scored.measure(labels) if labels else {}
     return render(
         "file.html",
@@ -54,7 +54,7 @@ def summary(texts: list[str], scored: Scored, labels: Labels | None, notes: list
         rows=len(texts),
         scored=len(scored.positions),
         listed=min(len(texts), TABLE_ROWS),
-        jokes=int((probability >= scored.answers.threshold).sum()),
+        jokes=int((probability >= scored.predicted.threshold).sum()),
         histogram=np.histogram(probability, BINS, (0, 1))[0].tolist(),
         metrics={TITLES[name]: value for name, value in metrics.items()},
         errors=_errors(texts, scored, labels) if labels and "f1" in metrics else None,

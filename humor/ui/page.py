@@ -15,7 +15,7 @@ from humor.ui.compare_tab import CompareTab
 from humor.ui.file_tab import KEPT_MINUTES, FileTab
 from humor.ui.rendering import render
 from humor.ui.tweet_tab import TweetTab
-from humor.ui.wiring import EXPLANATIONS, QUIET, VERDICTS, Wording
+from humor.ui.wiring import EXPLANATIONS, QUIET, VERDICTS, LocalizedComponents
 
 _SWEEP_SECONDS = 60
 
@@ -35,21 +35,23 @@ def _open_row(event: gr.SelectData) -> tuple[str, gr.Tabs]:
 
 
 def build_page(model: Model, limits: Limits, queue_size: int) -> gr.Blocks:
-    say = Wording()
+    localized = LocalizedComponents()
     small = all(encoder.entry.storage == "int8" for encoder in model.ensemble.encoders.values())
     delay = 120 if small else 400
     sweep = (_SWEEP_SECONDS, 60 * KEPT_MINUTES)
     with gr.Blocks(title="¿Es un chiste?", analytics_enabled=False, delete_cache=sweep) as page:
-        say(gr.HTML, {"value": lambda code: render("header.html", code)})
+        localized(gr.HTML, {"value": lambda code: render("header.html", code)})
         with gr.Tabs() as tabs:
-            with say(gr.Tab, {"label": "Tweet"}, id="tweet"):
-                tweet = TweetTab(model, say)
-            with say(gr.Tab, {"label": "Compare"}, id="compare"):
-                compare = CompareTab(model, say)
-            with say(gr.Tab, {"label": "File"}, id="file"):
-                files = FileTab(model, say, limits)
-            with say(gr.Tab, {"label": "Model"}, id="model"):
-                say(gr.HTML, {"value": lambda code: views.model_sheet(model.manifest, code)}, elem_id="model")
+            with localized(gr.Tab, {"label": "Tweet"}, id="tweet"):
+                tweet = TweetTab(model, localized)
+            with localized(gr.Tab, {"label": "Compare"}, id="compare"):
+                compare = CompareTab(model, localized)
+            with localized(gr.Tab, {"label": "File"}, id="file"):
+                files = FileTab(model, localized, limits)
+            with localized(gr.Tab, {"label": "Model"}, id="model"):
+                localized(
+                    gr.HTML, {"value": lambda code: views.model_sheet(model.manifest, code)}, elem_id="model"
+                )
 
         tweet.wire(delay)
         compare.wire(delay)
@@ -62,7 +64,7 @@ def build_page(model: Model, limits: Limits, queue_size: int) -> gr.Blocks:
             **QUIET,
         )
         files.table.select(_open_row, outputs=[tweet.text, tabs], queue=False, **QUIET)
-        reworded = page.load(say.reword, outputs=say.parts, queue=False, **QUIET)
+        reworded = page.load(localized.reword, outputs=localized.parts, queue=False, **QUIET)
         reworded.then(None, js="() => window.humor.start()", **QUIET)
         gr.api(
             _endpoint(model.predict), api_name="predict", api_description="A tweet's Prediction.", **VERDICTS

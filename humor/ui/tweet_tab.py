@@ -5,11 +5,19 @@ import gradio as gr
 from humor.errors import HumorError
 from humor.model import Model
 from humor.ui import attention_views, views
-from humor.ui.wiring import ATTENTION, EXPLANATIONS, QUIET, VERDICTS, Wording, follow, language
+from humor.ui.wiring import (
+    ATTENTION,
+    EXPLANATIONS,
+    QUIET,
+    VERDICTS,
+    LocalizedComponents,
+    language,
+    redraw_on_change,
+)
 
 
 class TweetTab:
-    def __init__(self, model: Model, say: Wording) -> None:
+    def __init__(self, model: Model, localized: LocalizedComponents) -> None:
         self.model = model
         entries = [encoder.entry for encoder in model.ensemble.encoders.values()]
         networks = {
@@ -22,44 +30,48 @@ class TweetTab:
         with gr.Row():
             with gr.Column():
                 words = {"label": "Tweet", "placeholder": "Type a tweet in Spanish"}
-                self.text = say(gr.Textbox, words, lines=4, max_lines=10, autofocus=True, elem_id="tweet")
+                self.text = localized(
+                    gr.Textbox, words, lines=4, max_lines=10, autofocus=True, elem_id="tweet"
+                )
                 with gr.Row():
                     small = {"size": "sm", "min_width": 100}
-                    self.compare = say(gr.Button, {"value": "Edit and compare"}, **small)
-                    self.link = say(gr.Button, {"value": "Copy link"}, elem_id="copy-link", **small)
-                    self.download = say(
+                    self.compare = localized(gr.Button, {"value": "Edit and compare"}, **small)
+                    self.link = localized(gr.Button, {"value": "Copy link"}, elem_id="copy-link", **small)
+                    self.download = localized(
                         gr.Button, {"value": "Download explanation"}, elem_id="download", **small
                     )
             with gr.Column():
-                self.verdict = say(
+                self.verdict = localized(
                     gr.HTML, {"value": lambda code: views.refusal("", code)}, elem_id="verdict"
                 )
-        say(gr.HTML, {"value": views.examples}, elem_id="examples")
+        localized(gr.HTML, {"value": views.examples}, elem_id="examples")
         self.contributions = gr.HTML(elem_id="contributions")
         folded = any(entry.folds > 1 for entry in entries)
-        self.all_folds = say(gr.Checkbox, {"label": "Explain with all folds (slower)"}, visible=folded)
+        self.all_folds = localized(gr.Checkbox, {"label": "Explain with all folds (slower)"}, visible=folded)
         self.explanation = gr.HTML(elem_id="explanation")
         self.heatmap = gr.HTML(elem_id="heatmap")
         with gr.Row(elem_id="attention-controls"):
             choices = {"Head view": "head", "Model view": "model"}
-            self.view = say(gr.Radio, {"label": "bertviz", "choices": choices}, value="head")
-            self.layer = say(
+            self.view = localized(gr.Radio, {"label": "bertviz", "choices": choices}, value="head")
+            self.layer = localized(
                 gr.Dropdown, {"label": "Layer"}, choices=[*range(1, layers + 1)], value=1, filterable=False
             )
-            self.network = say(
+            self.network = localized(
                 gr.Dropdown,
                 {"label": "Encoder and fold", "choices": networks},
                 value=next(iter(networks.values())),
                 visible=len(networks) > 1,
                 filterable=False,
             )
-            self.special = say(gr.Checkbox, {"label": "Show special tokens"})
+            self.special = localized(gr.Checkbox, {"label": "Show special tokens"})
         self.lines = gr.HTML(elem_id="bertviz")
 
     def wire(self, delay: int) -> None:
         attention_inputs = [self.text, self.network, self.special, self.view, self.layer]
-        follow("verdict", self.show_verdict, [self.text], [self.verdict, self.contributions], delay, VERDICTS)
-        follow(
+        redraw_on_change(
+            "verdict", self.show_verdict, [self.text], [self.verdict, self.contributions], delay, VERDICTS
+        )
+        redraw_on_change(
             "explanation",
             self.show_explanation,
             [self.text, self.all_folds],
@@ -67,7 +79,7 @@ class TweetTab:
             3 * delay,
             EXPLANATIONS,
         )
-        follow(
+        redraw_on_change(
             "attention",
             self.show_attention,
             attention_inputs,

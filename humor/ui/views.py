@@ -3,9 +3,9 @@
 import json
 from difflib import SequenceMatcher
 
-from humor import scoreboard
-from humor.bundle import Manifest
-from humor.locate import ASSETS
+from humor.bundle.locate import ASSETS
+from humor.bundle.manifest import Manifest
+from humor.evaluation import scoreboard
 from humor.results import Explanation, Prediction
 from humor.text import MAX_CHARACTERS, Span, units
 from humor.ui.rendering import render

@@ -21,7 +21,7 @@ def language(request: gr.Request) -> str:
     return language_of(request.headers.get("accept-language", ""))
 
 
-class Wording:
+class LocalizedComponents:
     """Makes components in English, and remembers how to reword each for a visitor."""
 
     def __init__(self) -> None:
@@ -45,7 +45,7 @@ class Wording:
         return [gr.update(**props(language(request))) for props in self._props]
 
 
-def follow(
+def redraw_on_change(
     name: str,
     view: Callable[..., Any],
     inputs: Sequence[Any],

@@ -8,7 +8,7 @@ import torch
 from transformers import AutoModelForSequenceClassification, AutoModelForTokenClassification
 from transformers.utils import logging
 
-from humor.bundle import MemberEntry
+from humor.bundle.manifest import MemberEntry
 from humor.errors import HumorError
 from humor.tasks import Array
 
@@ -39,7 +39,7 @@ def pool(values: torch.Tensor, mask: torch.Tensor) -> torch.Tensor:
     return (values * mask[..., None]).sum(1) / mask.sum(1, keepdim=True)
 
 
-class HalfNetwork:
+class CheckpointNetwork:
     """A checkpoint stored in half precision, and computed in full, which CPUs are faster at."""
 
     def __init__(self, folder: Path, entry: MemberEntry, device: str) -> None:

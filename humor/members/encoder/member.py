@@ -8,8 +8,8 @@ from typing import Protocol
 import numpy as np
 from tokenizers import Encoding, Tokenizer
 
-from humor.bundle import MemberEntry
-from humor.members.features import Batch
+from humor.bundle.manifest import MemberEntry
+from humor.members.features import TextBatch
 from humor.tasks import Array
 
 _BATCH_TOKENS = 256  # small enough to stay in cache, and to let other visitors' requests in
@@ -31,12 +31,12 @@ class Network(Protocol):
 def _open_network(folder: Path, entry: MemberEntry, device: str) -> Network:
     # Imported on demand: an 8-bit bundle starts seconds sooner without torch.
     if entry.storage == "int8":
-        from humor.members.int8 import Int8Network
+        from humor.members.encoder.int8 import Int8Network
 
         return Int8Network(folder, entry)
-    from humor.members.network import HalfNetwork
+    from humor.members.encoder.checkpoint import CheckpointNetwork
 
-    return HalfNetwork(folder, entry, device)
+    return CheckpointNetwork(folder, entry, device)
 
 
 def _by_length(compute: Callable[[list[list[int]]], Array], ids: list[list[int]]) -> Array:
@@ -69,7 +69,7 @@ class Encoder:
         encoding = self._tokenizer.encode(text)
         return max(end for _, end in encoding.offsets) if encoding.overflowing else len(text)
 
-    def raw(self, batch: Batch, first_fold_only: bool = False) -> Array:
+    def raw(self, batch: TextBatch, first_fold_only: bool = False) -> Array:
         """Folds × texts × outputs."""
         ids = self._ids(batch.texts)
         networks = self._networks[:1] if first_fold_only else self._networks

@@ -6,16 +6,16 @@ from typing import Any
 import lightgbm
 import numpy as np
 
-from humor.bundle import MemberEntry
-from humor.members.features import Batch
+from humor.bundle.manifest import MemberEntry
+from humor.members.features import TextBatch
 from humor.tasks import Array, Task
 
 # LightGBM and torch each bring an OpenMP, and on macOS two thread pools crash one process.
 _ONE_THREAD: dict[str, Any] = {"num_threads": 1}
 
 
-class Trees:
-    def __init__(self, folder: Path, entry: MemberEntry) -> None:
+class LightGbm:
+    def __init__(self, folder: Path, entry: MemberEntry, device: str = "cpu") -> None:
         self.entry = entry
         self._boosters = {
             task: [
@@ -25,7 +25,7 @@ class Trees:
             for task in entry.tasks
         }
 
-    def raw(self, batch: Batch) -> Array:
+    def raw(self, batch: TextBatch) -> Array:
         """Folds × texts × outputs."""
         matrix = batch.matrix(self.entry.features)
         by_task = [
@@ -34,7 +34,7 @@ class Trees:
         ]
         return np.moveaxis(np.array(by_task), 0, -1)
 
-    def feature_effects(self, batch: Batch, task: Task) -> Array:
+    def feature_effects(self, batch: TextBatch, task: Task) -> Array:
         """LightGBM's own contributions (TreeSHAP) for the batch's one text."""
         row = batch.matrix(self.entry.features).toarray()
         folds = [b.predict(row, pred_contrib=True, **_ONE_THREAD) for b in self._boosters[task]]

@@ -2,8 +2,8 @@
 
 from dataclasses import dataclass
 
-from humor.bundle import Metrics, ScoreRow, Scores
-from humor.metrics import TITLES
+from humor.bundle.scores import Metrics, ScoreRow, Scores
+from humor.evaluation.metrics import TITLES
 
 HAHA = "HAHA"
 # Ismailov 2019, CEUR Vol-2421, 160-164.

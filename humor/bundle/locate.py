@@ -4,10 +4,10 @@ import os
 import re
 from pathlib import Path
 
-from humor.bundle import CARD, MANIFEST, read_manifest
+from humor.bundle.manifest import CARD, MANIFEST, read_manifest
 from humor.errors import HumorError
 
-_PACKAGE = Path(__file__).parent
+_PACKAGE = Path(__file__).parent.parent
 # A wheel carries the assets inside the package; a checkout has them beside it.
 ASSETS = _PACKAGE / "assets" if (_PACKAGE / "assets").is_dir() else _PACKAGE.parent / "assets"
 BUILT_IN = ASSETS / "model"

@@ -15,7 +15,7 @@ import onnxruntime
 from onnx import TensorProto, helper, numpy_helper
 from safetensors.numpy import load_file
 
-from humor.bundle import MemberEntry
+from humor.bundle.manifest import MemberEntry
 from humor.tasks import Array
 
 WEIGHTS = "model-int8.safetensors"

@@ -1,0 +1,1 @@
+"""The bundle: a folder of data that `train` writes and this package reads."""

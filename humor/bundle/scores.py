@@ -1,0 +1,25 @@
+"""What was measured on a bundle, as its manifest stores it."""
+
+from pydantic import BaseModel
+
+Metrics = dict[str, float]
+
+
+class ScoreRow(BaseModel):
+    name: str
+    out_of_fold: Metrics = {}
+    test: Metrics = {}
+
+
+class Scores(BaseModel):
+    corpus: str = ""
+    comparable: bool = False  # measured on the whole HAHA test, as the leaderboards were
+    train_rows: int = 0
+    test_rows: int = 0
+    blend: ScoreRow = ScoreRow(name="blend")
+    members: list[ScoreRow] = []
+    later_rows: Metrics = {}  # the blend out-of-fold on HAHA's later rows, if it was fitted on those
+    intervals: dict[str, tuple[float, float]] = {}
+    probes: dict[str, list[float]] = {}
+    by_length: dict[str, Metrics] = {}
+    shortcuts: dict[str, Metrics] = {}

@@ -1,0 +1,21 @@
+"""The `humor` command. Heavy imports wait inside the commands, so that --help answers at once."""
+
+import io
+import sys
+
+from humor.cli import evaluate, explain, predict, score, serve
+from humor.cli.options import DASHES_ARE_TEXT
+from humor.console import make_app, run_app
+
+app = make_app("Is this Spanish tweet a joke, how funny is it, and why?")
+app.command()(serve.serve)
+app.command(context_settings=DASHES_ARE_TEXT)(predict.predict)
+app.command(context_settings=DASHES_ARE_TEXT)(explain.explain)
+app.command()(score.score)
+app.command()(evaluate.evaluate)
+
+
+def main() -> None:
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(encoding="utf-8", errors="backslashreplace", newline="")
+    run_app(app, "humor")

@@ -1,0 +1,1 @@
+"""From members' raw outputs, through calibration, to the blend."""

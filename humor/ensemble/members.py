@@ -1,0 +1,56 @@
+"""Members as a bundle stores them, loaded and ready to give their raw outputs for typed text."""
+
+from collections.abc import Mapping, Sequence
+from pathlib import Path
+
+from humor.bundle.manifest import FeatureEntry, MemberEntry
+from humor.members.encoder.member import Encoder
+from humor.members.features import Features, TextBatch
+from humor.members.kinds import KINDS
+from humor.tasks import Array
+from humor.text import Preparation, origins, prepare, units
+
+
+class Members:
+    def __init__(
+        self,
+        folder: Path,
+        entries: Sequence[MemberEntry],
+        features: Mapping[str, FeatureEntry],
+        preparation: Preparation,
+        device: str = "cpu",
+    ) -> None:
+        if unknown := {entry.kind for entry in entries} - KINDS.keys():
+            raise ValueError(f"there is no kind of member called {min(unknown)}")
+        self.folder, self.preparation = folder, preparation
+        self.features = {
+            name: Features.load(folder / "features" / name, entry) for name, entry in features.items()
+        }
+        self.members = {
+            entry.name: KINDS[entry.kind](folder / entry.name, entry, device) for entry in entries
+        }
+        self.encoders = {name: member for name, member in self.members.items() if isinstance(member, Encoder)}
+
+    def prepare(self, text: str) -> str:
+        return prepare(text, self.preparation)
+
+    def reads_to(self, text: str) -> int:
+        """How many characters of typed text every encoder reads. No member is shown more."""
+        prepared = self.prepare(text)
+        end = min((encoder.reads_to(prepared) for encoder in self.encoders.values()), default=len(prepared))
+        if end == len(prepared):
+            return len(text)
+        cut = origins(text, self.preparation)[max(end, 1) - 1][1]
+        whole_words = [stop for _, stop in units(text) if cut / 2 < stop <= cut]
+        return max(whole_words, default=cut)
+
+    def raw(self, typed: Sequence[str], first_fold_only: bool = False) -> dict[str, Array]:
+        """Each member's folds × texts × outputs. `first_fold_only` spares the encoders' other folds."""
+        batch = TextBatch([self.prepare(text) for text in typed], self.features)
+        raw = {}
+        for name, member in self.members.items():
+            if isinstance(member, Encoder):
+                raw[name] = member.raw(batch, first_fold_only)
+            else:
+                raw[name] = member.raw(batch)
+        return raw

@@ -1,0 +1,1 @@
+"""Gold labels, metrics, and tables of scores."""

@@ -1,0 +1,1 @@
+"""The encoder member, and the two runtimes that its networks run on."""
