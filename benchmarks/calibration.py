@@ -11,9 +11,13 @@ from humor.evaluation.metrics import BatchPrediction, f1, measure
 from humor.evaluation.scoreboard import Grid
 from humor.tasks import Array, Task
 from train.blend import fit_blend
-from train.corpus import Rows
-from train.pipeline import start
-from train.recipe import Recipe, load_recipe
+from train.data.corpus import Rows
+from train.data.loading import load_corpus
+from train.encoders.loop import Trainer
+from train.hardware import make_accelerator
+from train.pipeline import Pipeline
+from train.recipes.loading import load_recipe
+from train.recipes.schema import Recipe
 
 PARTS = 5
 RESAMPLES = 1000
@@ -45,12 +49,16 @@ def _gain_interval(truth: Array, first: NDArray, second: NDArray, rows: NDArray)
 
 
 def run(recipe: str, data: Path, out: Path) -> None:
-    finished = start(load_recipe(recipe, []), data, out)
-    rows, folds = finished.corpus.train, range(finished.recipe.folds)
+    values = load_recipe(recipe)
+    finished = Pipeline(values, load_corpus(values, data), out, Trainer(make_accelerator()))
+    rows, folds = finished.data.corpus.train, range(finished.recipe.folds)
     if rows.later is None or (rebalanced := rows.later_rebalanced()) is None:
         raise HumorError("Only a run on the whole HAHA corpus has later rows to compare.")
     try:
-        raw = {name: finished.held_out_outputs(name, folds)[1] for name in finished.recipe.exported}
+        raw = {
+            name: finished.store.out_of_fold(name, folds, finished.data.fold_of)[1]
+            for name in finished.recipe.exported
+        }
     except FileNotFoundError as error:
         raise HumorError(f"{out} is not a finished run: {error.filename} is missing.") from error
     fits = [

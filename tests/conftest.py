@@ -27,12 +27,21 @@ def python(*arguments, env=None, **options):
     return subprocess.run(command, env=environment, **options)
 
 
-def run_recipe(name, out, overrides=(), data=None, **choice):
-    from train.pipeline import start, train
-    from train.recipe import load_recipe
+def start(name, out, overrides=(), data=None, baselines=False, change_corpus=lambda corpus: corpus):
+    from train.data.loading import load_corpus
+    from train.encoders.loop import Trainer
+    from train.hardware import make_accelerator
+    from train.pipeline import Pipeline
+    from train.recipes.loading import load_recipe
 
-    run = start(load_recipe(name, overrides), data, out, baselines=choice.pop("baselines", False))
-    return run, train(run, **choice)
+    recipe = load_recipe(name, overrides)
+    corpus = change_corpus(load_corpus(recipe, data))
+    return Pipeline(recipe, corpus, out, Trainer(make_accelerator()), baselines)
+
+
+def run_recipe(name, out, overrides=(), data=None, baselines=False, **choice):
+    run = start(name, out, overrides, data, baselines)
+    return run, run.run(**choice)
 
 
 def edit_manifest(folder, change):
@@ -67,12 +76,12 @@ def smoke_run(tmp_path_factory, _isolated):
 @pytest.fixture(scope="session")
 def smoke_model(smoke_run):
     """Five folds of two WordPiece encoders, in half precision."""
-    return humor.load(smoke_run.out / "bundle")
+    return humor.load(smoke_run.store.out / "bundle")
 
 
 @pytest.fixture(scope="session")
 def labelled_file(tmp_path_factory):
-    from train.made_up import made_up_table
+    from train.data.synthetic import made_up_table
 
     path = tmp_path_factory.mktemp("own") / "own.csv"
     write_table(made_up_table(160, seed=5), path)
@@ -85,7 +94,7 @@ def tiny_xlmr(tmp_path_factory):
     import torch
     from transformers import XLMRobertaConfig, XLMRobertaModel, XLMRobertaTokenizer
 
-    from train.made_up import made_up_table
+    from train.data.synthetic import made_up_table
 
     folder = tmp_path_factory.mktemp("xlmr")
     text = " ".join(made_up_table().texts())
@@ -125,7 +134,7 @@ def compact_run(tmp_path_factory, tiny_compact, labelled_file, _isolated):
 
 @pytest.fixture(scope="session")
 def compact_model(compact_run):
-    return humor.load(compact_run.out / "bundle")
+    return humor.load(compact_run.store.out / "bundle")
 
 
 @pytest.fixture(params=["model", "smoke_model", "compact_model"])
@@ -135,7 +144,7 @@ def any_model(request):
 
 @pytest.fixture
 def bundle_copy(compact_run, tmp_path):
-    return shutil.copytree(compact_run.out / "bundle", tmp_path / "bundle")
+    return shutil.copytree(compact_run.store.out / "bundle", tmp_path / "bundle")
 
 
 @pytest.fixture(scope="session")

@@ -9,11 +9,12 @@ from scipy.special import expit
 from benchmarks.calibration import cross_fitted
 from humor.evaluation.labels import read_labels
 from humor.files.table import Table
+from tests.conftest import start
 from train.blend import fit_blend
-from train.card import render_card
-from train.corpus import FIRST_LATER_ROW, Rows, load_haha
-from train.pipeline import start, train
-from train.recipe import load_recipe
+from train.data.corpus import Rows
+from train.data.haha import FIRST_LATER_ROW, load_haha
+from train.export.card import render_card
+from train.recipes.loading import load_recipe
 
 FITTED = ["blend.calibrate=true", "blend.threshold=none"]
 
@@ -60,11 +61,14 @@ def test_easy_earlier_rows_do_not_make_the_blend_too_sure_of_later_ones(later_ro
 
 def test_a_run_reports_the_later_rows_only_where_it_has_them(tmp_path, smoke_model):
     assert "collected last" not in render_card(smoke_model.manifest)
-    run = start(load_recipe("smoke", ["blend.later_rows=true"]), None, tmp_path)
-    assert train(run, stage="nbsvm").later_rows == {}
-    rows = run.corpus.train
-    run.corpus = replace(run.corpus, train=replace(rows, later=np.arange(len(rows.texts)) % 2 == 0))
-    scores = train(run, stage="nbsvm")
+    run = start("smoke", tmp_path, ["blend.later_rows=true"])
+    assert run.run(stage="nbsvm").later_rows == {}
+
+    def with_later_rows(corpus):
+        return replace(corpus, train=replace(corpus.train, later=np.arange(len(corpus.train.texts)) % 2 == 0))
+
+    run = start("smoke", tmp_path, ["blend.later_rows=true"], change_corpus=with_later_rows)
+    scores = run.run(stage="nbsvm")
     assert scores.later_rows["f1"] > 0.7
     measured = smoke_model.manifest.scores.model_copy(update={"later_rows": scores.later_rows})
     card = render_card(smoke_model.manifest.model_copy(update={"scores": measured}))

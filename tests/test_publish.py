@@ -11,7 +11,7 @@ from benchmarks.process import serving
 from humor import HumorError
 from tests.conftest import JOKE, python
 from tests.hub_stand_in import READER, WRITER, Hub
-from train.space import space_files, write_folder
+from train.publish.space import space_files, write_folder
 
 
 @pytest.fixture

@@ -2,8 +2,8 @@ import numpy as np
 import pytest
 
 from humor import HumorError
-from train.domain_adaptation import halves, hide
-from train.recipe import load_recipe
+from train.encoders.domain_adaptation import halves, mask_tokens
+from train.recipes.loading import load_recipe
 
 
 def test_paper_has_the_published_values():
@@ -60,7 +60,7 @@ def test_sentence_pairs_and_masks():
     ids = np.full((100, 100), 7)
     real = np.ones_like(ids)
     real[:, 0] = 0
-    hidden, answers = hide(ids, real, 1, 1000, np.random.default_rng(0))
+    hidden, answers = mask_tokens(ids, real, 1, 1000, np.random.default_rng(0))
     asked = answers == 7
     assert not asked[:, 0].any()
     assert (hidden[~asked] == 7).all()

@@ -10,20 +10,20 @@ from scipy.special import expit
 
 from humor import HumorError
 from humor.tasks import MECHANISMS, TARGETS, columns
-from tests.conftest import run_recipe
-from train import model_data, nbsvm
-from train.corpus import load_haha
-from train.lessons import Lessons
-from train.pipeline import start, train
-from train.recipe import NbSvmSpec, load_recipe
-from train.sparse import FoldData
+from tests.conftest import run_recipe, start
+from train.data import model_made
+from train.data.examples import Examples
+from train.data.haha import load_haha
+from train.members.nbsvm import NbSvmSpec, fit_nbsvm
+from train.members.sparse import FoldData
+from train.recipes.loading import load_recipe
 
 ROWS = 128  # the training rows of `labelled_file`
 MEMBERS = ("minilm", "nbsvm")
 
 
 def held_out(run, name):
-    return np.load(run.out / "members" / name / "fold-0" / "held-out.npz")["raw"]
+    return np.load(run.store.out / "members" / name / "fold-0" / "held-out.npz")["raw"]
 
 
 @pytest.fixture(scope="module")
@@ -38,20 +38,20 @@ def taught_run(tmp_path_factory, taught, labelled_file):
 
 def test_a_teacher_is_fitted_only_for_its_students_and_not_exported(taught_run, compact_run):
     run, scores = taught_run
-    assert sorted(path.name for path in run.member_folder("xlmr").glob("fold-*")) == ["fold-0", "fold-1"]
-    assert not (run.out / "bundle/xlmr").exists()
+    assert sorted(path.name for path in run.store.member("xlmr").glob("fold-*")) == ["fold-0", "fold-1"]
+    assert not (run.store.out / "bundle/xlmr").exists()
     (teacher,) = (row for row in scores.members if "teacher" in row.name)
     assert teacher.out_of_fold["f1"] > 0.7
     assert not np.array_equal(held_out(run, "minilm"), held_out(compact_run, "minilm"))
 
 
 def test_a_student_learns_nothing_of_its_held_out_rows(taught_run, taught, labelled_file, tmp_path):
-    run = start(load_recipe("best", taught), labelled_file, tmp_path)
-    rows = run.split(0)[1]  # the folds are now fixed, and the held-out labels can be spoilt
-    labels = run.corpus.train.labels
+    run = start("best", tmp_path, taught, labelled_file)
+    rows = run.data.held_out_rows(0)  # the folds are now fixed, and the held-out labels can be spoilt
+    labels = run.data.corpus.train.labels
     labels.joke[rows], labels.rating[rows], labels.votes[rows] = 1 - labels.joke[rows], 5, 1
     for name in MEMBERS:
-        train(run, stage=name, fold=0)
+        run.run(stage=name, fold=0)
         assert np.array_equal(held_out(run, name), held_out(taught_run[0], name))
 
 
@@ -66,16 +66,17 @@ def with_model_data(tmp_path, monkeypatch, tiny_compact, labelled_file):
 
     def begin(name, digits):
         ids = [f"row{row}" for row in range(ROWS)]
-        monkeypatch.setattr(model_data, "LABELS", tmp_path / "labels.csv")
-        monkeypatch.setattr(model_data, "TWEETS", tmp_path / "tweets.jsonl")
+        monkeypatch.setattr(model_made, "LABELS", tmp_path / "labels.csv")
+        monkeypatch.setattr(model_made, "TWEETS", tmp_path / "tweets.jsonl")
         topics = {"mechanism": "parody", "targets": "age;health"}
-        pd.DataFrame({"id": ids, "joke": digits, "funniness": 4.0, **topics}).to_csv(model_data.LABELS)
+        pd.DataFrame({"id": ids, "joke": digits, "funniness": 4.0, **topics}).to_csv(model_made.LABELS)
         tweets = pd.DataFrame({"styled_on": ids, "text": [f"mi gato {n}" for n in ids], "joke": digits})
-        tweets[::-1].to_json(model_data.TWEETS, orient="records", lines=True)
-        run = start(load_recipe("compact", tiny_compact), labelled_file, tmp_path / name)
-        rows = replace(run.corpus.train, model_data=model_data.read_model_data(ids))
-        run.corpus = replace(run.corpus, train=rows)
-        return run
+        tweets[::-1].to_json(model_made.TWEETS, orient="records", lines=True)
+
+        def with_data(corpus):
+            return replace(corpus, train=replace(corpus.train, model_data=model_made.read_model_data(ids)))
+
+        return start("compact", tmp_path / name, tiny_compact, labelled_file, change_corpus=with_data)
 
     return begin
 
@@ -83,11 +84,11 @@ def with_model_data(tmp_path, monkeypatch, tiny_compact, labelled_file):
 def test_model_labels_are_averaged_in_and_fill_gaps(with_model_data):
     run = with_model_data("run", np.full(ROWS, 9))
     spec = run.recipe.members["minilm"]
-    plain, mixed = (run.lessons(spec.model_copy(update={"model_labels": on})) for on in (False, True))
-    where, joke = columns(spec.tasks), run.corpus.train.labels.joke == 1
-    assert mixed.answers[:, 0] == pytest.approx((plain.answers[:, 0] + 1) / 2)
-    assert mixed.answers[joke, 1] == pytest.approx((plain.answers[joke, 1] + 2 * 4) / 3)
-    unlabelled = mixed.answers[~joke][0]
+    plain, mixed = (run.data.labelled(spec.model_copy(update={"model_labels": on})) for on in (False, True))
+    where, joke = columns(spec.tasks), run.data.corpus.train.labels.joke == 1
+    assert mixed.targets[:, 0] == pytest.approx((plain.targets[:, 0] + 1) / 2)
+    assert mixed.targets[joke, 1] == pytest.approx((plain.targets[joke, 1] + 2 * 4) / 3)
+    unlabelled = mixed.targets[~joke][0]
     assert [*np.compress(unlabelled[where["mechanism"]], MECHANISMS)] == ["parody"]
     assert [*np.compress(unlabelled[where["targets"]], TARGETS)] == ["age", "health"]
     assert not plain.weights[~joke, 1:].any()
@@ -97,22 +98,23 @@ def test_model_labels_are_averaged_in_and_fill_gaps(with_model_data):
 def test_written_tweets_follow_their_rows(with_model_data):
     run = with_model_data("run", np.arange(ROWS) % 10)
     spec = run.recipe.members["nbsvm"]
-    run.corpus = replace(run.corpus, train=run.corpus.train.take(np.array([3, 19, 40])))
-    written = run.written_lessons(spec, np.array([1, 2]))
-    assert dict(zip(written.texts, written.answers[:, 0], strict=True)) == {
+    corpus = run.data.corpus
+    data = replace(run.data, corpus=replace(corpus, train=corpus.train.take(np.array([3, 19, 40]))))
+    written = data.written(spec, np.array([1, 2]))
+    assert dict(zip(written.texts, written.targets[:, 0], strict=True)) == {
         "mi gato row19": 1,
         "mi gato row40": 0,
     }
-    assert run.written_lessons(spec.model_copy(update={"model_tweets": False}), np.array([1])) is None
+    assert run.data.written(spec.model_copy(update={"model_tweets": False}), np.array([1])) is None
 
 
 def test_model_data_teaches_only_the_folds_that_train_on_its_rows(with_model_data, compact_run):
-    run = with_model_data("run", np.where(compact_run.fold_of == 0, 9, 5))
+    run = with_model_data("run", np.where(compact_run.data.fold_of == 0, 9, 5))
     for name in MEMBERS:
-        train(run, stage=name, fold=0)
-    spoilt = with_model_data("spoilt", np.where(compact_run.fold_of == 0, 0, 5))
+        run.run(stage=name, fold=0)
+    spoilt = with_model_data("spoilt", np.where(compact_run.data.fold_of == 0, 0, 5))
     for name in MEMBERS:
-        train(spoilt, stage=name, fold=0)
+        spoilt.run(stage=name, fold=0)
         assert np.array_equal(held_out(spoilt, name), held_out(run, name))
         assert not np.array_equal(held_out(spoilt, name), held_out(compact_run, name))
 
@@ -125,16 +127,16 @@ def test_checkpoints_of_other_model_data_are_refused(with_model_data):
 
 def test_nbsvm_learns_soft_labels(tmp_path):
     chance, matrix = np.array([0.0, 0.2, 0.8, 1.0]), identity(4, format="csr")
-    lessons = Lessons([""] * 4, chance[:, None], np.ones((4, 1)))
+    examples = Examples([""] * 4, chance[:, None], np.ones((4, 1)))
     spec = NbSvmSpec(kind="nbsvm", features=["words"], tasks=["joke"], c=300)
-    given = expit(nbsvm.fit(FoldData(matrix, lessons, matrix), spec, tmp_path))
+    given = expit(fit_nbsvm(FoldData(matrix, examples, matrix), spec, tmp_path))
     assert given[:, 0] == pytest.approx(chance, abs=0.1)
 
 
 def test_the_shipped_model_data_is_well_formed():
-    ids = pd.read_csv(model_data.LABELS)["id"].tolist()
-    data = model_data.read_model_data(ids)
-    assert len(data.tweets) == len({*data.tweets}) == len(model_data.TWEETS.read_bytes().splitlines())
+    ids = pd.read_csv(model_made.LABELS)["id"].tolist()
+    data = model_made.read_model_data(ids)
+    assert len(data.tweets) == len({*data.tweets}) == len(model_made.TWEETS.read_bytes().splitlines())
     for labels in (data.labels, data.tweet_labels):
         assert (np.nanmin(labels.joke), np.nanmax(labels.joke)) == (0, 1)
         assert 1 <= np.nanmin(labels.rating) < np.nanmax(labels.rating) <= 5

@@ -16,24 +16,23 @@ from humor.members.encoder import int8
 from humor.members.encoder.member import Encoder
 from humor.members.features import TextBatch
 from humor.tasks import columns
-from tests.conftest import JOKE, STATEMENT, python, run_recipe
-from train import corpus, finetune, loop
-from train.base import fit_base
-from train.export import write_int8
-from train.finetune import Trainee
-from train.made_up import made_up_table
-from train.pipeline import start
-from train.recipe import load_recipe
+from tests.conftest import JOKE, STATEMENT, python, run_recipe, start
+from train.data import haha
+from train.data.synthetic import made_up_table
+from train.encoders import finetuning, loop
+from train.encoders.task_model import TaskModel
+from train.export.quantisation import write_int8
+from train.recipes.loading import load_recipe
 
 QUICK = ["folds=2", "encoders.epochs=1", "bases.bert.adapt_epochs=1"]
 
 
 def held_out(run, name, fold=0):
-    return np.load(run.out / "members" / name / f"fold-{fold}" / "held-out.npz")
+    return np.load(run.store.out / "members" / name / f"fold-{fold}" / "held-out.npz")
 
 
 def test_every_member_shares_five_stratified_folds(smoke_run):
-    joke = smoke_run.corpus.train.labels.joke
+    joke = smoke_run.data.corpus.train.labels.joke
     for fold in range(5):
         first, *others = (held_out(smoke_run, name, fold)["rows"] for name in smoke_run.recipe.members)
         assert all(np.array_equal(first, rows) for rows in others)
@@ -69,7 +68,9 @@ def test_exported_members_give_what_training_gave(smoke_run, smoke_model):
     ensemble = smoke_model.ensemble
     for name, member in ensemble.members.items():
         saved = held_out(smoke_run, name, 2)
-        raw = member.raw(TextBatch([smoke_run.texts[row] for row in saved["rows"]], ensemble.features))[2]
+        raw = member.raw(TextBatch([smoke_run.data.texts[row] for row in saved["rows"]], ensemble.features))[
+            2
+        ]
         assert raw == pytest.approx(saved["raw"], abs=0.15 if name in ensemble.encoders else 0.01)
 
 
@@ -79,13 +80,13 @@ def test_the_8_bit_runtime_agrees_with_torch(request, tmp_path, monkeypatch, run
     exact = signed and int8._signed_products_are_exact()
     monkeypatch.setattr(int8, "_signed_products_are_exact", lambda: exact)
     run = request.getfixturevalue(run_name)
-    source = run.member_folder(name) / "fold-0"
-    trainee = Trainee(run, run.recipe.members[name], source)
-    write_int8(trainee.model, source, tmp_path / "fold-0")
+    source = run.store.member(name) / "fold-0"
+    network = run.fitters[name].open(source)
+    write_int8(network.model, source, tmp_path / "fold-0")
     entry = request.getfixturevalue(run_name.replace("run", "model")).ensemble.encoders[name].entry
     encoder = Encoder(tmp_path, entry.model_copy(update={"storage": "int8", "folds": 1}))
-    for text in run.texts[:8]:
-        expected = trainee.model.eval()(torch.tensor(trainee.encode([text])), output_attentions=True)
+    for text in run.data.texts[:8]:
+        expected = network.model.eval()(torch.tensor(network.encode([text])), output_attentions=True)
         logits = expected.logits.mean(1) if expected.logits.ndim == 3 else expected.logits
         assert encoder.raw(TextBatch([text], {}))[0] == pytest.approx(logits.detach().numpy(), abs=0.1)
         assert encoder.attention(text, 0)[1] == pytest.approx(
@@ -95,25 +96,31 @@ def test_the_8_bit_runtime_agrees_with_torch(request, tmp_path, monkeypatch, run
 
 def test_rates_rise_with_depth_as_in_the_paper(smoke_run):
     spec = load_recipe("paper").members["bert-classifier"]
-    trainee = Trainee(smoke_run, spec, fit_base(smoke_run, "bert"))
-    rate = {id(p): group["lr"] for group in trainee.rate_groups() for p in group["params"]}
-    first, second = (rate[id(layer.output.dense.weight)] for layer in trainee.model.bert.encoder.layer)
+    network = TaskModel(
+        smoke_run.fitters["bert-classifier"].fit_base(), spec, 128, 0, smoke_run.trainer.accelerator
+    )
+    rate = {id(p): group["lr"] for group in network.rate_groups() for p in group["params"]}
+    first, second = (rate[id(layer.output.dense.weight)] for layer in network.model.bert.encoder.layer)
     assert first == pytest.approx(1e-5)
-    assert first < second < rate[id(trainee.model.classifier.weight)] == 2e-5
+    assert first < second < rate[id(network.model.classifier.weight)] == 2e-5
 
 
 def test_each_fold_keeps_its_best_epoch(smoke_run):
     for fold in range(5):
-        scores = json.loads((smoke_run.out / f"members/bert-regressor/fold-{fold}/epochs.json").read_text())
+        scores = json.loads(
+            (smoke_run.store.out / f"members/bert-regressor/fold-{fold}/epochs.json").read_text()
+        )
         saved = held_out(smoke_run, "bert-regressor", fold)
-        labels = smoke_run.corpus.train.labels.take(saved["rows"])
+        labels = smoke_run.data.corpus.train.labels.take(saved["rows"])
         assert len(scores) == smoke_run.recipe.members["bert-regressor"].epochs
-        assert finetune.epoch_score(saved["raw"], labels, "expected_funniness") == pytest.approx(max(scores))
+        assert finetuning.epoch_score(saved["raw"], labels, "expected_funniness") == pytest.approx(
+            max(scores)
+        )
 
 
 def test_adaptation_trains_both_heads(smoke_run):
     before, after = (
-        load_file(smoke_run.out / f"bases/bert/{name}/model.safetensors")
+        load_file(smoke_run.store.out / f"bases/bert/{name}/model.safetensors")
         for name in ("pretrained", "adapted")
     )
     for head in ("cls.seq_relationship.bias", "cls.predictions.transform.dense.bias"):
@@ -125,7 +132,7 @@ def test_adaptation_trains_both_heads(smoke_run):
 def test_a_killed_run_resumes_to_the_same_weights(smoke_run, tmp_path, monkeypatch, stage):
     choice = {"stage": stage, "fold": None if stage == "bases" else 0}
     if stage != "bases":
-        shutil.copytree(smoke_run.out / "bases", tmp_path / "bases")
+        shutil.copytree(smoke_run.store.out / "bases", tmp_path / "bases")
     steps, backward = [], loop.Accelerator.backward
 
     def dying(accelerator, loss):
@@ -144,7 +151,7 @@ def test_a_killed_run_resumes_to_the_same_weights(smoke_run, tmp_path, monkeypat
     spec, base = run.recipe.members["bert-classifier"], run.recipe.bases["bert"]
     assert len(steps) == 1 + (base.adapt_epochs * 7 if stage == "bases" else spec.epochs * 8)
     weights = checkpoint.with_suffix("").relative_to(tmp_path) / "model.safetensors"
-    assert (tmp_path / weights).read_bytes() == (smoke_run.out / weights).read_bytes()
+    assert (tmp_path / weights).read_bytes() == (smoke_run.store.out / weights).read_bytes()
     assert not checkpoint.exists()
     assert not (tmp_path / "members/bert-classifier/fold-1").exists()
 
@@ -161,11 +168,11 @@ def test_a_killed_run_resumes_to_the_same_weights(smoke_run, tmp_path, monkeypat
 )
 def test_other_checkpoints_are_refused(smoke_run, labelled_file, recipe, overrides, own, changed):
     with pytest.raises(HumorError, match=rf"another recipe or corpus \(changed: .*\b{changed}\b"):
-        start(load_recipe(recipe, overrides), labelled_file if own else None, smoke_run.out)
+        start(recipe, smoke_run.store.out, overrides, labelled_file if own else None)
 
 
 def test_the_vocabulary_is_pruned_and_folds_are_merged(compact_run, compact_model):
-    vocabulary = AutoTokenizer.from_pretrained(fit_base(compact_run, "minilm")).get_vocab()
+    vocabulary = AutoTokenizer.from_pretrained(compact_run.fitters["minilm"].fit_base()).get_vocab()
     assert "ж" not in vocabulary
     assert "▁zanahoria" in vocabulary
     assert [len(member.folds) for member in compact_model.predict(STATEMENT).members] == [0, 0, 5, 5, 5, 5]
@@ -215,16 +222,16 @@ def test_two_processes_predict_each_row_once_and_one_writes(tmp_path):
 
 def test_the_corpus_is_downloaded_checked_or_asked_for(tmp_path, monkeypatch, labelled_file):
     digest = hashlib.sha256(labelled_file.read_bytes()).hexdigest()
-    monkeypatch.setattr(corpus, "FILES", {"train.csv": digest, "test.csv": digest})
-    monkeypatch.setattr(corpus, "ADDRESS", f"{tmp_path.as_uri()}/")
+    monkeypatch.setattr(haha, "FILES", {"train.csv": digest, "test.csv": digest})
+    monkeypatch.setattr(haha, "ADDRESS", f"{tmp_path.as_uri()}/")
     with pytest.raises(HumorError, match=r"Put train.csv and test.csv in .*data"):
-        corpus.load_corpus(tmp_path / "data", 0)
+        haha.load_haha(tmp_path / "data")
     shutil.copy(labelled_file, tmp_path / "train.csv")
     (tmp_path / "test.csv").write_text("something else")
     with pytest.raises(HumorError, match="checksum"):
-        corpus.load_corpus(tmp_path / "data", 0)
+        haha.load_haha(tmp_path / "data")
     shutil.copy(labelled_file, tmp_path / "test.csv")
-    assert len(corpus.load_corpus(tmp_path / "data", 0).test.texts) == 160
+    assert len(haha.load_haha(tmp_path / "data").test.texts) == 160
     (tmp_path / "data/train.csv").write_text("edited")
     with pytest.raises(HumorError, match="train.csv does not match"):
-        corpus.load_corpus(tmp_path / "data", 0)
+        haha.load_haha(tmp_path / "data")

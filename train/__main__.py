@@ -32,18 +32,24 @@ def main(
     ] = False,
 ) -> None:
     """Train an ensemble and export it as a bundle. Run the same command again to resume."""
-    from train.recipe import load_recipe
-
-    changes = [*(overrides or [])]
-    changes += [f"seed={seed}"] * (seed is not None) + ["blend.use_published_weights=true"] * paper_weights
-    values = load_recipe(recipe, changes)
-
     from humor.evaluation.scoreboard import by_member
-    from train.pipeline import start, train
+    from train.data.loading import load_corpus
+    from train.encoders.loop import Trainer
+    from train.hardware import make_accelerator
+    from train.pipeline import Pipeline
+    from train.recipes.loading import load_recipe
 
-    run = start(values, data, out, baselines, column)
-    scores = train(run, stage, fold)
-    run.accelerator.end_training()
+    changes = list(overrides or [])
+    if seed is not None:
+        changes.append(f"seed={seed}")
+    if paper_weights:
+        changes.append("blend.use_published_weights=true")
+    values = load_recipe(recipe, changes)
+    accelerator = make_accelerator()
+    with accelerator.main_process_first():
+        corpus = load_corpus(values, data, column)
+    scores = Pipeline(values, corpus, out, Trainer(accelerator), baselines).run(stage, fold)
+    accelerator.end_training()
     if scores:
         print(by_member(scores).markdown())
         if "f1" in scores.later_rows:

@@ -12,8 +12,8 @@ from humor.bundle.manifest import BlendTerm, MemberEntry
 from humor.ensemble.blend import blend, calibrate, link
 from humor.evaluation.metrics import BatchPrediction, f1, macro_f1
 from humor.tasks import RANGE, WIDTH, Array, Task, columns
-from train.corpus import Rows
-from train.recipe import AnyMember, EncoderSpec, Recipe
+from train.data.corpus import Rows
+from train.recipes.schema import Recipe
 
 Calibration = tuple[float, Array]  # scale, and a bias for each column
 
@@ -84,17 +84,17 @@ def best_threshold(truth: Array, probability: Array) -> float:
 
 
 def _fit_task(recipe: Recipe, task: Task, raws: dict[str, Array], truth: Array) -> dict[str, BlendTerm]:
-    calibrate = recipe.blend.calibrate
-    lines = [_calibrate(task, r, truth) if calibrate else (1.0, np.zeros(WIDTH[task])) for r in raws.values()]
+    fitted = recipe.blend.calibrate
+    lines = [_calibrate(task, r, truth) if fitted else (1.0, np.zeros(WIDTH[task])) for r in raws.values()]
     calibrated = np.array(
         [scale * raw + bias for (scale, bias), raw in zip(lines, raws.values(), strict=True)]
     )
-    weights, stretch, shift = _weigh(task, calibrated, truth, stretch=calibrate and len(raws) > 1)
+    weights, stretch, shift = _weigh(task, calibrated, truth, stretch=fitted and len(raws) > 1)
     if recipe.blend.use_published_weights and len(raws) > 1:
         published = recipe.blend.published_weights[task]
         weights, stretch, shift = np.array([published[name] for name in raws]), 1, 0
     shifts = np.full(WIDTH[task], shift, float)
-    if task == "mechanism" and calibrate:
+    if task == "mechanism" and fitted:
         shifts += _prior_correction(stretch * calibrated, weights, truth)
     return {
         name: BlendTerm(weight=weight, scale=stretch * scale, bias=(stretch * bias + shifts).tolist())
@@ -109,14 +109,10 @@ class Blend:
     later_rows: NDArray[np.int64] | None  # those that the joke task was fitted on, unless all were
 
 
-def _entry(recipe: Recipe, name: str, spec: AnyMember, votes: dict[Task, BlendTerm]) -> MemberEntry:
-    entry = MemberEntry(name=name, kind=spec.kind, tasks=votes, folds=1 if spec.merge else recipe.folds)
-    if isinstance(spec, EncoderSpec):
-        entry.pooling, entry.storage = spec.pooling, spec.storage
-        entry.max_tokens = recipe.bases[spec.base].max_tokens
-    else:
-        entry.features = spec.features
-    return entry
+def _entry(recipe: Recipe, name: str, terms: dict[Task, BlendTerm]) -> MemberEntry:
+    spec = recipe.members[name]
+    folds = 1 if spec.merge else recipe.folds
+    return MemberEntry(name=name, kind=spec.kind, tasks=terms, folds=folds, **spec.entry_fields(recipe))
 
 
 def fit_blend(recipe: Recipe, raw: dict[str, Array], rows: Rows) -> Blend:
@@ -126,18 +122,18 @@ def fit_blend(recipe: Recipe, raw: dict[str, Array], rows: Rows) -> Blend:
     fitted_on = {task: np.flatnonzero(labels.known(task)) for task in WIDTH}
     if later is not None:
         fitted_on["joke"] = later
-    votes: dict[Task, dict[str, BlendTerm]] = {}
+    terms: dict[Task, dict[str, BlendTerm]] = {}
     for task, known in fitted_on.items():
         serving = {n: raw[n][known, columns(s.tasks)[task]] for n, s in specs.items() if task in s.tasks}
         if serving:
             serving = {name: values.astype(float) for name, values in serving.items()}
-            votes[task] = _fit_task(recipe, task, serving, labels.of(task)[known])
-    entries = [_entry(recipe, n, s, {task: votes[task][n] for task in s.tasks}) for n, s in specs.items()]
-    figures = blend([each for entry in entries for each in calibrate(entry, raw[entry.name][None])])
+            terms[task] = _fit_task(recipe, task, serving, labels.of(task)[known])
+    entries = [_entry(recipe, n, {task: terms[task][n] for task in s.tasks}) for n, s in specs.items()]
+    blended = blend([each for entry in entries for each in calibrate(entry, raw[entry.name][None])])
 
     def threshold(task: Task) -> float:
         known = fitted_on[task]
-        return best_threshold(labels.of(task)[known], figures[task][known]) if task in figures else 0.5
+        return best_threshold(labels.of(task)[known], blended[task][known]) if task in blended else 0.5
 
     joke_threshold = threshold("joke") if recipe.blend.threshold is None else recipe.blend.threshold
-    return Blend(entries, BatchPrediction(figures, joke_threshold, threshold("targets")), later)
+    return Blend(entries, BatchPrediction(blended, joke_threshold, threshold("targets")), later)

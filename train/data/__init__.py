@@ -1,0 +1,1 @@
+"""The rows, their folds, and what members learn from them."""

@@ -1,0 +1,70 @@
+"""A corpus as the members meet it: prepared, cut into folds, and turned into training examples."""
+
+import hashlib
+import json
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+from numpy.typing import NDArray
+from sklearn.model_selection import StratifiedKFold
+
+from humor.text import Preparation, prepare
+from train.data.corpus import Corpus
+from train.data.examples import Examples
+from train.data.soft_labels import averaged, from_labels, from_model
+from train.recipes.schema import MemberSpec
+
+
+@dataclass(frozen=True)
+class Dataset:
+    corpus: Corpus
+    preparation: Preparation
+    folds: int
+    seed: int
+
+    def prepare(self, text: str) -> str:
+        return prepare(text, self.preparation)
+
+    @cached_property
+    def texts(self) -> list[str]:
+        """The training tweets, prepared."""
+        return [self.prepare(text) for text in self.corpus.train.texts]
+
+    @cached_property
+    def digest(self) -> str:
+        digest = hashlib.sha256(json.dumps(self.texts).encode())
+        for labels in vars(self.corpus.train.labels).values():
+            digest.update(np.nan_to_num(labels, nan=-1).round(6).tobytes())
+        return digest.hexdigest()
+
+    @cached_property
+    def fold_of(self) -> NDArray[np.int64]:
+        """The fold that holds each row out: the same for every member."""
+        joke = self.corpus.train.labels.joke
+        splitter = StratifiedKFold(self.folds, shuffle=True, random_state=self.seed)
+        folds = np.empty(len(joke), np.int64)
+        for fold, (_, held_out) in enumerate(splitter.split(joke, joke)):
+            folds[held_out] = fold
+        return folds
+
+    def training_rows(self, fold: int) -> NDArray[np.int64]:
+        return np.flatnonzero(self.fold_of != fold)
+
+    def held_out_rows(self, fold: int) -> NDArray[np.int64]:
+        return np.flatnonzero(self.fold_of == fold)
+
+    def labelled(self, spec: MemberSpec) -> Examples:
+        """What a member is to learn from each training tweet."""
+        rows = self.corpus.train
+        examples = from_labels(self.texts, rows.labels, spec.tasks, spec.use_votes)
+        if spec.model_labels and rows.model_data:
+            return averaged(examples, from_model(self.texts, rows.model_data.labels, spec.tasks), spec.tasks)
+        return examples
+
+    def written(self, spec: MemberSpec, rows: NDArray[np.int64]) -> Examples | None:
+        """The model-written tweets styled on these rows, for a member that learns from them."""
+        if not (spec.model_tweets and self.corpus.train.model_data):
+            return None
+        data = self.corpus.train.model_data.take(rows)
+        return from_model([self.prepare(tweet) for tweet in data.tweets], data.tweet_labels, spec.tasks)

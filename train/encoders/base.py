@@ -1,0 +1,55 @@
+"""The checkpoint that all of an encoder's folds start from: fetched and trimmed."""
+
+from pathlib import Path
+
+import torch
+from tokenizers import Tokenizer, normalizers
+from transformers import (
+    AutoConfig,
+    AutoModel,
+    AutoModelForPreTraining,
+    AutoTokenizer,
+    PreTrainedTokenizerFast,
+)
+
+from humor.errors import HumorError
+from train.encoders.tiny import TINY, write_tiny_encoder
+from train.encoders.vocabulary import prune
+from train.recipes.schema import BaseSpec
+
+
+def write_base(spec: BaseSpec, texts: list[str], seed: int, folder: Path) -> None:
+    """The vocabulary is pruned to what `texts` need."""
+    source = spec.model
+    if source == TINY:
+        write_tiny_encoder(texts, folder, seed)
+        return
+    try:
+        config = AutoConfig.from_pretrained(source)
+        config.num_hidden_layers = min(spec.layers or 10**6, config.num_hidden_layers)
+        # Adaptation goes on from the language-modelling heads, where the checkpoint has them.
+        loader = AutoModelForPreTraining if spec.adapt_epochs else AutoModel
+        torch.manual_seed(seed)
+        model = loader.from_pretrained(source, config=config, dtype=torch.float32)
+        tokenizer = AutoTokenizer.from_pretrained(source)
+    except (OSError, ValueError) as error:
+        raise HumorError(
+            f"Cannot load the base encoder {source}. Check the name and the network, or give a "
+            f"folder. ({str(error).splitlines()[0]})"
+        ) from error
+
+    if spec.line_break or spec.vocabulary:
+        backend = Tokenizer.from_str(tokenizer.backend_tokenizer.to_str())
+        backend.no_padding()
+        if spec.line_break:
+            steps = [normalizers.Replace("\n", spec.line_break), backend.normalizer]
+            backend.normalizer = normalizers.Sequence([step for step in steps if step is not None])
+        if spec.vocabulary:
+            backend, old_ids = prune(backend, texts, spec.vocabulary)
+            rows = model.get_input_embeddings().weight.data[old_ids].clone()
+            model.resize_token_embeddings(len(old_ids))
+            model.get_input_embeddings().weight.data.copy_(rows)
+        tokenizer = PreTrainedTokenizerFast(tokenizer_object=backend, **tokenizer.special_tokens_map)
+    tokenizer.model_max_length = spec.max_tokens
+    model.save_pretrained(folder)
+    tokenizer.save_pretrained(folder)

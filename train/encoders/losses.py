@@ -1,0 +1,41 @@
+"""The loss that an encoder is trained on."""
+
+from collections.abc import Sequence
+
+import numpy as np
+import torch
+from torch.nn import functional
+
+from humor.tasks import RANGE, Array, Task, columns
+from train.data.examples import Examples
+
+
+def starting_bias(examples: Examples, tasks: Sequence[Task]) -> Array:
+    """The outputs of a model that knows only the base rates."""
+    parts = []
+    for index, (task, where) in enumerate(columns(tasks).items()):
+        mean = np.average(examples.targets[:, where], 0, examples.weights[:, index] + 1e-9)
+        if task not in RANGE:
+            mean = mean.clip(1e-3, 1 - 1e-3)
+            mean = np.log(mean if task == "mechanism" else mean / (1 - mean))
+        parts.append(mean)
+    return np.concatenate(parts)
+
+
+def summed_loss(
+    raw: torch.Tensor, examples: Examples, tasks: Sequence[Task], task_weights: dict[Task, float]
+) -> torch.Tensor:
+    """Binary cross-entropy for yes or no, squared error for ratings, cross-entropy for one of many."""
+    targets = torch.tensor(examples.targets, dtype=torch.float32, device=raw.device)
+    weights = torch.tensor(examples.weights, dtype=torch.float32, device=raw.device)
+    total = raw.new_zeros(())
+    for index, (task, where) in enumerate(columns(tasks).items()):
+        outputs, target = raw[:, where], targets[:, where]
+        if task in RANGE:
+            losses = (outputs - target) ** 2
+        elif task == "mechanism":
+            losses = -target * outputs.log_softmax(1)
+        else:
+            losses = functional.binary_cross_entropy_with_logits(outputs, target, reduction="none")
+        total = total + task_weights.get(task, 1.0) * (losses.sum(1) * weights[:, index]).sum()
+    return total

@@ -1,0 +1,54 @@
+"""The recipe values of an encoder member."""
+
+from typing import Any, Literal
+
+from pydantic import Field
+from pydantic import PositiveFloat as Rate
+from pydantic import PositiveInt as Count
+
+from humor.bundle.manifest import Name, Share
+from humor.tasks import Task
+from train.recipes.schema import MemberSpec, Recipe
+
+
+class EncoderSpec(MemberSpec):
+    base: Name
+    pooling: Literal["first", "mean"] = "mean"
+    epochs: Count
+    batch: Count = 32
+    rate: Rate
+    head_rate: Rate
+    first_layer_share: Share = 1  # of `rate`; the layers above rise geometrically to all of it
+    schedule: Literal["linear", "one-cycle"] = "linear"
+    dropout: bool = False
+    like_lengths: bool = True
+    frozen_embeddings: bool = True
+    frozen_layers: int = Field(0, ge=0)
+    clip_gradients: bool = True
+    keep_best_epoch: bool = False
+    loss_weights: dict[Task, float] = {}
+    teacher: Name | None = None
+    taught_tasks: list[Task] = ["joke", "funniness", "expected_funniness"]
+    taught_folds: Count | None = None  # only the first so many folds get a teacher
+    transfer_copies: int = Field(0, ge=0)  # as a teacher: perturbed copies labelled for its fold
+    polish_epochs: int = Field(0, ge=0)  # after merging: passes over all rows and all teachers
+    polish_rate: Rate = 6e-5
+    polish_copies: Count = 1  # perturbed copies from each teacher, and passes over model-written tweets
+    storage: Literal["float16", "int8"] = "float16"
+
+    def check(self, name: str, recipe: Recipe) -> None:
+        if self.base not in recipe.bases:
+            raise ValueError(f"{name} names the unknown base {self.base}")
+        if self.teacher:
+            teacher = recipe.members.get(self.teacher)
+            if not isinstance(teacher, EncoderSpec) or teacher.tasks != self.tasks or teacher.teacher:
+                raise ValueError(f"{name}'s teacher must be an encoder with its tasks, and untaught")
+
+    def entry_fields(self, recipe: Recipe) -> dict[str, Any]:
+        max_tokens = recipe.bases[self.base].max_tokens
+        return {"pooling": self.pooling, "storage": self.storage, "max_tokens": max_tokens}
+
+    def folds_with_teacher(self, folds: int) -> range:
+        if not self.teacher:
+            return range(0)
+        return range(min(folds, self.taught_folds or folds))

@@ -1,0 +1,91 @@
+"""A pretrained encoder with a head for a member's tasks, and its tokenizer."""
+
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import torch
+from accelerate import Accelerator
+from accelerate.utils import gather_object
+from tokenizers import Tokenizer
+from tqdm import tqdm
+from transformers import AutoConfig, AutoTokenizer, PreTrainedModel
+
+from humor.errors import HumorError
+from humor.members.encoder.checkpoint import HEADS, pad, pool
+from humor.tasks import WIDTH, Array
+from train.data.examples import Examples
+from train.encoders.loop import batches
+from train.encoders.losses import starting_bias
+from train.encoders.spec import EncoderSpec
+
+_DROPOUTS = ("hidden_dropout_prob", "attention_probs_dropout_prob")
+
+
+class TaskModel:
+    def __init__(
+        self, source: Path, spec: EncoderSpec, max_tokens: int, seed: int, accelerator: Accelerator
+    ) -> None:
+        self.source, self.spec, self.accelerator = source, spec, accelerator
+        self.tokenizer = Tokenizer.from_file(str(source / "tokenizer.json"))
+        self.tokenizer.no_padding()
+        self.tokenizer.enable_truncation(max_tokens)
+        config = AutoConfig.from_pretrained(source, num_labels=sum(WIDTH[t] for t in spec.tasks))
+        if not spec.dropout:
+            config.update(dict.fromkeys(_DROPOUTS, 0.0))
+        # Folds that share their starting head can be averaged afterwards.
+        torch.manual_seed(seed)
+        self.model: PreTrainedModel = HEADS[spec.pooling].from_pretrained(
+            source,
+            config=config,
+            dtype=torch.float32,
+            # On a CPU, and at tweet length, plain attention trains a third faster than sdpa.
+            attn_implementation="eager" if accelerator.device.type == "cpu" else None,
+        )
+        if not hasattr(getattr(self.model.base_model, "encoder", None), "layer"):
+            raise HumorError(f"{config.model_type} is not laid out like BERT or RoBERTa; use one that is.")
+
+    def encode(self, texts: Sequence[str]) -> list[list[int]]:
+        return [encoding.ids for encoding in self.tokenizer.encode_batch_fast(texts)]
+
+    def start_at_base_rates(self, examples: Examples) -> None:
+        self.model.classifier.bias.data.copy_(torch.from_numpy(starting_bias(examples, self.spec.tasks)))
+
+    def rate_groups(self, scale: float = 1.0) -> list[dict[str, Any]]:
+        """Freeze what the recipe freezes, and give the rest rates that rise with depth."""
+        spec, body = self.spec, self.model.base_model
+        layers = list(body.encoder.layer)
+        body.get_input_embeddings().requires_grad_(not spec.frozen_embeddings)
+        if spec.frozen_layers:
+            for module in (body.embeddings, *layers[: spec.frozen_layers]):
+                module.requires_grad_(False)
+        rates = spec.rate * spec.first_layer_share ** np.linspace(1, 0, len(layers) + 1)[:-1]
+        rate_of = {id(p): float(rates[0]) for p in body.embeddings.parameters()}
+        for layer, rate in zip(layers, rates, strict=True):
+            rate_of |= {id(p): float(rate) for p in layer.parameters()}
+        groups: dict[float, list[torch.nn.Parameter]] = {}
+        for parameter in self.model.parameters():
+            if parameter.requires_grad:
+                groups.setdefault(rate_of.get(id(parameter), spec.head_rate), []).append(parameter)
+        return [{"params": group, "lr": rate * scale} for rate, group in groups.items()]
+
+    def outputs(self, texts: Sequence[str], title: str) -> Array:
+        """Raw outputs in the order of `texts`, each computed by exactly one process."""
+        accelerator = self.accelerator
+        ids = self.encode(texts)
+        plan = batches([len(row) for row in ids], 64, np.random.default_rng(0))
+        mine = plan[accelerator.process_index :: accelerator.num_processes]
+        self.model.to(accelerator.device).eval()
+        results = []
+        with torch.no_grad(), accelerator.autocast():
+            for rows in tqdm(mine, title, leave=False, disable=not accelerator.is_main_process):
+                inputs = pad([ids[row] for row in rows], accelerator.device)
+                raw = pool(self.model(**inputs).logits, inputs["attention_mask"])
+                results.append((rows, raw.cpu().numpy()))
+        rows, raws = (np.concatenate(parts) for parts in zip(*gather_object(results), strict=True))
+        return raws[np.argsort(rows)]
+
+    def save(self, folder: Path) -> None:
+        self.model.save_pretrained(folder)
+        AutoTokenizer.from_pretrained(self.source).save_pretrained(folder)

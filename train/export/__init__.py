@@ -1,0 +1,1 @@
+"""From fitted members to a bundle."""

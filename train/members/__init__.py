@@ -1,0 +1,1 @@
+"""The table of kinds, and one fitting file a kind."""

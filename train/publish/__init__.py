@@ -1,0 +1,1 @@
+"""Put a bundle, or the app, on Hugging Face."""

@@ -1,0 +1,103 @@
+"""A recipe: the validated values that the one pipeline runs on."""
+
+from typing import Any, Literal, Self
+
+from pydantic import BaseModel, ConfigDict, Field, SerializeAsAny, model_validator
+from pydantic import PositiveFloat as Rate
+from pydantic import PositiveInt as Count
+
+from humor.bundle.manifest import Name, Share
+from humor.tasks import Task
+from humor.text import Preparation
+
+
+class Values(BaseModel):
+    model_config = ConfigDict(extra="forbid", frozen=True)
+
+
+class BaseSpec(Values):
+    """The weights that fine-tuning starts from, and their domain adaptation."""
+
+    model: str
+    max_tokens: int = Field(128, ge=8, le=512)
+    layers: Count | None = None  # keep only the first so many
+    vocabulary: Count | None = None  # prune a SentencePiece vocabulary to this size
+    line_break: str | None = None  # what the tokenizer reads in place of one
+    adapt_epochs: int = Field(0, ge=0)
+    adapt_rate: Rate = 5e-5
+    adapt_batch: Count = 32
+    next_sentence: bool = False
+    adapt_on_test_text: bool = False
+
+
+class FeatureSpec(Values):
+    """One TF-IDF vocabulary."""
+
+    unit: Literal["word", "character"]
+    longest: Count
+    min_df: Count = 3
+    limit: Count | None = None
+
+
+class MemberSpec(Values):
+    """What every kind of member has. Each kind's fitting file adds its own values."""
+
+    kind: Name
+    tasks: list[Task] = Field(min_length=1)
+    restyled: Share = 0  # share of rows that are also seen with a meaning-keeping change
+    use_votes: bool = True  # soften the joke label by its votes, and weigh ratings by their number
+    model_labels: bool = False  # on HAHA, also learn from a language model's labels
+    model_tweets: bool = False  # on HAHA, also learn from the tweets that it wrote
+    merge: bool = False  # export the mean of the folds' weights as one model
+    role: Literal["member", "teacher", "baseline"] = "member"  # only a member is exported
+
+    def check(self, name: str, recipe: "Recipe") -> None:
+        """Raise a ValueError if these values do not fit the rest of the recipe."""
+
+    def entry_fields(self, recipe: "Recipe") -> dict[str, Any]:
+        """What the kind's scoring class needs in its manifest entry."""
+        return {}
+
+
+class BlendSpec(Values):
+    calibrate: bool = True
+    later_rows: bool = False  # on HAHA, fit the joke task on the tweets that were collected last
+    threshold: Share | None = None  # fitted unless given
+    published_weights: dict[Task, dict[Name, Share]] = {}
+    use_published_weights: bool = False
+
+
+class Recipe(Values):
+    name: Name
+    preparation: Preparation
+    folds: int = Field(5, ge=2)
+    seed: int = Field(2019, ge=0, lt=2**31)
+    sample: Count | None = None  # train and test on at most so many rows
+    made_up: bool = False  # without --data, generate the rows
+    bases: dict[Name, BaseSpec]
+    features: dict[Name, FeatureSpec] = {}
+    members: dict[Name, SerializeAsAny[MemberSpec]]
+    blend: BlendSpec = BlendSpec()
+
+    @property
+    def exported(self) -> dict[str, MemberSpec]:
+        return {name: spec for name, spec in self.members.items() if spec.role == "member"}
+
+    @model_validator(mode="after")
+    def _parts_fit(self) -> Self:
+        if taken := {"features", "bases", "blend", "export"} & {*self.members}:
+            raise ValueError(f"a member cannot be named {taken.pop()}")
+        for name, spec in self.members.items():
+            spec.check(name, self)
+        tasks = {task for spec in self.exported.values() for task in spec.tasks}
+        if "joke" not in tasks or len(tasks & {"funniness", "expected_funniness"}) != 1:
+            raise ValueError("members must serve joke, and one of funniness and expected_funniness")
+        if self.blend.use_published_weights:
+            for task in tasks:
+                published = self.blend.published_weights.get(task, {})
+                serving = {name for name, spec in self.exported.items() if task in spec.tasks}
+                if published.keys() != serving or abs(sum(published.values()) - 1) > 1e-6:
+                    raise ValueError(f"there are no published weights for the members of {task}")
+        if not any(spec.kind == "encoder" for spec in self.exported.values()):
+            raise ValueError("at least one member must be an encoder")
+        return self
