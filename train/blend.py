@@ -112,7 +112,9 @@ class Blend:
 def _entry(recipe: Recipe, name: str, terms: dict[Task, BlendTerm]) -> MemberEntry:
     spec = recipe.members[name]
     folds = 1 if spec.merge else recipe.folds
-    return MemberEntry(name=name, kind=spec.kind, tasks=terms, folds=folds, **spec.entry_fields(recipe))
+    return MemberEntry(
+        name=name, kind=spec.kind, outputs=spec.tasks, tasks=terms, folds=folds, **spec.entry_fields(recipe)
+    )
 
 
 def fit_blend(recipe: Recipe, raw: dict[str, Array], rows: Rows) -> Blend:

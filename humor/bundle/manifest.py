@@ -1,17 +1,17 @@
 """The manifest: what a bundle holds and how it is blended, validated before anything is trusted."""
 
-import json
 from pathlib import Path
 from typing import Annotated, Any, Literal, Self
 
-from pydantic import BaseModel, Field, ValidationError, model_validator
+from pydantic import BaseModel, Field, FiniteFloat, ValidationError, model_validator
+from pydantic_core import from_json
 
 from humor.bundle.scores import Scores
 from humor.errors import HumorError
 from humor.tasks import WIDTH, Task
 from humor.text import Preparation
 
-FORMAT = 1
+FORMAT = 2
 MANIFEST = "manifest.json"
 CARD = "README.md"
 
@@ -24,33 +24,45 @@ class BlendTerm(BaseModel):
     """How a member's raw output for a task is calibrated, and what it then weighs."""
 
     weight: Share
-    scale: float = Field(allow_inf_nan=False)
-    bias: list[float]
+    scale: FiniteFloat
+    bias: list[FiniteFloat]
 
 
 class MemberEntry(BaseModel):
     name: Name
     kind: Name  # a key of humor.members.kinds.KINDS
-    tasks: dict[Task, BlendTerm]  # in the order of the member's output columns
+    outputs: list[Task] = Field(min_length=1)  # the tasks, in the order of the member's output columns
+    tasks: dict[Task, BlendTerm]
     folds: int = Field(ge=1)  # 1 for a merged model
     features: list[Name] = []
     pooling: Literal["first", "mean"] = "mean"
     storage: Literal["float16", "int8"] = "float16"
-    max_tokens: int = 128
+    max_tokens: int = Field(128, ge=3)
+
+    @model_validator(mode="after")
+    def _terms_fit_outputs(self) -> Self:
+        if sorted(self.outputs) != sorted(self.tasks):
+            raise ValueError("its outputs and its tasks differ")
+        for task, term in self.tasks.items():
+            if len(term.bias) != WIDTH[task]:
+                raise ValueError(f"{task} needs {WIDTH[task]} biases, not {len(term.bias)}")
+        # JSON objects have no order, so `tasks` is given that of the list.
+        self.tasks = {task: self.tasks[task] for task in self.outputs}
+        return self
 
 
 class FeatureEntry(BaseModel):
     unit: Literal["word", "character"]
-    longest: int = Field(ge=1)
+    longest: int = Field(ge=1, le=100)
 
 
 class Manifest(BaseModel):
-    format: int = FORMAT
+    format: int = Field(FORMAT, ge=1)
     recipe: dict[str, Any]
     preparation: Preparation
     threshold: Share
     target_threshold: Share = 0.5
-    funniness_percentiles: list[float] = Field(min_length=2)
+    funniness_percentiles: list[FiniteFloat] = Field(min_length=2)
     features: dict[Name, FeatureEntry]
     members: list[MemberEntry]
     scores: Scores = Scores()
@@ -73,6 +85,10 @@ class Manifest(BaseModel):
                 raise ValueError(f"the weights of {task} do not sum to 1")
         if all(member.kind != "encoder" for member in self.members):
             raise ValueError("it has no encoder")
+        if len({member.name for member in self.members}) < len(self.members):
+            raise ValueError("two members have one name")
+        if self.funniness_percentiles != sorted(self.funniness_percentiles):
+            raise ValueError("the funniness percentiles do not rise")
         return self
 
 
@@ -81,16 +97,24 @@ def damaged(folder: Path, cause: object) -> HumorError:
     return HumorError(f"The bundle in {folder} is damaged: {line}. Download or export it again.")
 
 
+def _upgrade_format_1(values: dict[str, Any]) -> None:
+    """Format 1 has no `outputs`, but its copy of the recipe lists each member's tasks in that order."""
+    for member in values["members"]:
+        member["outputs"] = values["recipe"]["members"][member["name"]]["tasks"]
+
+
 def read_manifest(folder: Path) -> Manifest:
     if not (folder / MANIFEST).is_file():
         raise HumorError(f"{folder} is not a model bundle: it has no {MANIFEST}.")
     try:
-        values = json.loads((folder / MANIFEST).read_bytes())
+        values = from_json((folder / MANIFEST).read_bytes())
         if values["format"] > FORMAT:
             raise HumorError(
                 f"The bundle in {folder} has the newer format {values['format']}; this version "
                 f"reads up to {FORMAT}. Upgrade humor."
             )
+        if values["format"] == 1:
+            _upgrade_format_1(values)
         return Manifest.model_validate(values)
     except ValidationError as error:
         first = error.errors()[0]

@@ -1,8 +1,8 @@
 """What was measured on a bundle, as its manifest stores it."""
 
-from pydantic import BaseModel
+from pydantic import BaseModel, FiniteFloat
 
-Metrics = dict[str, float]
+Metrics = dict[str, FiniteFloat]
 
 
 class ScoreRow(BaseModel):
@@ -19,7 +19,7 @@ class Scores(BaseModel):
     blend: ScoreRow = ScoreRow(name="blend")
     members: list[ScoreRow] = []
     later_rows: Metrics = {}  # the blend out-of-fold on HAHA's later rows, if it was fitted on those
-    intervals: dict[str, tuple[float, float]] = {}
-    probes: dict[str, list[float]] = {}
+    intervals: dict[str, tuple[FiniteFloat, FiniteFloat]] = {}
+    probes: dict[str, list[FiniteFloat]] = {}
     by_length: dict[str, Metrics] = {}
     shortcuts: dict[str, Metrics] = {}

@@ -44,7 +44,7 @@ class MemberOutput:
 def calibrate(entry: MemberEntry, raw: Array) -> list[MemberOutput]:
     """A member's raw outputs, folds × texts × columns, as a calibrated output for each of its tasks."""
     result = []
-    for task, where in columns([*entry.tasks]).items():
+    for task, where in columns(entry.outputs).items():
         term = entry.tasks[task]
         folds = link(task, term.scale * raw[..., where].astype(float) + term.bias)
         result.append(MemberOutput(entry.name, task, term.weight, folds, folds.mean(axis=0)))

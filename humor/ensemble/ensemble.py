@@ -3,11 +3,14 @@
 from collections.abc import Sequence
 from pathlib import Path
 
+import numpy as np
+
 from humor.bundle.checksums import verify
 from humor.bundle.manifest import damaged, read_manifest
 from humor.ensemble.blend import MemberOutput, calibrate
 from humor.ensemble.members import Members
 from humor.errors import HumorError
+from humor.tasks import WIDTH
 
 
 class Ensemble(Members):
@@ -17,11 +20,19 @@ class Ensemble(Members):
         try:
             super().__init__(folder, manifest.members, manifest.features, manifest.preparation, device)
             # A manifest at odds with its files fails here and not at the first tweet.
-            self.outputs(["hola"], first_fold_only=True)
+            self._check_outputs()
         except (HumorError, ImportError, MemoryError):  # no fault of the bundle's
             raise
         except Exception as error:  # tokenizers and ONNX Runtime raise nothing more specific
             raise damaged(folder, error) from error
+
+    def _check_outputs(self) -> None:
+        raw = self.raw(["hola"], first_fold_only=True)
+        for entry in self.manifest.members:
+            if raw[entry.name].shape[-1] != sum(WIDTH[task] for task in entry.outputs):
+                raise ValueError(f"{entry.name} does not have the outputs that the manifest lists")
+            if not all(np.isfinite(output.value).all() for output in calibrate(entry, raw[entry.name])):
+                raise ValueError(f"{entry.name} gives outputs that are not numbers")
 
     def outputs(self, typed: Sequence[str], first_fold_only: bool = False) -> list[MemberOutput]:
         """Every member's calibrated output for each of its tasks."""

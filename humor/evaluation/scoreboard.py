@@ -78,11 +78,16 @@ def by_member(scores: Scores) -> Grid:
     return Grid(["out-of-fold / test", *(TITLES[name] for name in names)], rows)
 
 
+def _fewest_words(length: str) -> int:
+    """Of a range such as "9–14" or "21+"."""
+    return int(length.partition("–")[0].rstrip("+"))
+
+
 def by_length(scores: Scores) -> Grid:
     names = ("f1", "rmse_all", "rmse_jokes")
     rows = [
         [length, f"{metrics['rows']:,.0f}", *(_figure(metrics, name) for name in names)]
-        for length, metrics in scores.by_length.items()
+        for length, metrics in sorted(scores.by_length.items(), key=lambda item: _fewest_words(item[0]))
     ]
     return Grid(["words", "rows", *(TITLES[name] for name in names)], rows)
 
@@ -94,6 +99,7 @@ def shortcuts(scores: Scores) -> Grid:
         for what, form in (("flipped", ".1%"), ("shift", "+.3f"))
     ]
     rows = [
-        [name, *(_figure(metrics, *cell) for cell in cells)] for name, metrics in scores.shortcuts.items()
+        [name, *(_figure(metrics, *cell) for cell in cells)]
+        for name, metrics in sorted(scores.shortcuts.items())
     ]
     return Grid(["change", "statements flipped", "mean shift", "jokes flipped", "mean shift"], rows)

@@ -25,4 +25,4 @@ class NbSvm:
     def feature_effects(self, batch: TextBatch, task: Task) -> Array:
         """What each feature of the batch's one text adds to the raw output."""
         row = batch.matrix(self.entry.features).toarray()[0]
-        return row * self._weights[:, :, columns([*self.entry.tasks])[task].start].mean(axis=1)
+        return row * self._weights[:, :, columns(self.entry.outputs)[task].start].mean(axis=1)

@@ -39,7 +39,7 @@ def render_card(manifest: Manifest) -> str:
         },
         "metrics": [
             {"type": name, "name": TITLES[name], "value": round(value, 4)}
-            for name, value in scores.blend.test.items()
+            for name, value in sorted(scores.blend.test.items())
         ],
     }
     title = f"humor-{manifest.recipe['name']}"
