@@ -1,5 +1,6 @@
 """`python -m train RECIPE --out OUT`"""
 
+from enum import StrEnum
 from pathlib import Path
 from typing import Annotated
 
@@ -8,6 +9,13 @@ from typer import Argument, Option
 from humor.console import make_app, notify, run_app
 
 app = make_app("Train an ensemble and export it as a bundle.")
+
+
+class Device(StrEnum):
+    AUTO = "auto"
+    CPU = "cpu"
+    CUDA = "cuda"
+    MPS = "mps"
 
 
 @app.command()
@@ -30,6 +38,9 @@ def main(
     baselines: Annotated[
         bool, Option("--baselines", help="Also train the recipe's baselines: for paper, the unadapted BERT.")
     ] = False,
+    device: Annotated[
+        Device, Option(help="Any but auto makes it an error if it cannot be used.")
+    ] = Device.AUTO,
 ) -> None:
     """Train an ensemble and export it as a bundle. Run the same command again to resume."""
     from humor.evaluation.scoreboard import by_member
@@ -45,7 +56,7 @@ def main(
     if paper_weights:
         changes.append("blend.use_published_weights=true")
     values = load_recipe(recipe, changes)
-    accelerator = make_accelerator()
+    accelerator = make_accelerator(device.value)
     with accelerator.main_process_first():
         corpus = load_corpus(values, data, column)
     scores = Pipeline(values, corpus, out, Trainer(accelerator), baselines).run(stage, fold)

@@ -65,7 +65,7 @@ class Store:
             partial.mkdir(parents=True)
             fill(partial)
             partial.rename(folder)
-            folder.with_suffix(".checkpoint").unlink(missing_ok=True)
+            shutil.rmtree(folder.with_suffix(".checkpoint"), ignore_errors=True)
         self.accelerator.wait_for_everyone()
 
     def out_of_fold(self, name: str, folds: range, fold_of: NDArray[np.int64]) -> tuple[NDArray, Array]:

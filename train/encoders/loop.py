@@ -13,6 +13,8 @@ from numpy.typing import NDArray
 from torch.optim.lr_scheduler import LambdaLR, LRScheduler, OneCycleLR
 from tqdm import tqdm
 
+from train.encoders.checkpoints import load_checkpoint, save_checkpoint
+
 CHECKPOINT_SECONDS = 240
 WARM_UP = 0.1
 
@@ -69,17 +71,12 @@ class Trainer:
         betas = (0.9, 0.99) if job.schedule == "one-cycle" else (0.9, 0.999)
         adamw = torch.optim.AdamW(job.groups, betas=betas, weight_decay=0.01, fused=True)
         schedule = make_schedule(adamw, job.schedule, len(plan))
-        state: dict[str, Any] = {"step": 0, "scores": [], "best": None}
-        if job.checkpoint.exists():
-            state = torch.load(job.checkpoint, map_location="cpu", weights_only=True)
-            job.model.load_state_dict(state.pop("weights"), strict=False)
-            adamw.load_state_dict(state.pop("optimizer"))
-            schedule.load_state_dict(state.pop("schedule"))
-        model, optimizer = accelerator.prepare(job.model, adamw)
+        model, optimizer, schedule = accelerator.prepare(job.model, adamw, schedule)
+        progress = load_checkpoint(job.checkpoint, accelerator)
         rank, world = accelerator.process_index, accelerator.num_processes
 
         saved = time.monotonic()
-        steps = range(state["step"], len(plan))
+        steps = range(progress.step, len(plan))
         for step in tqdm(steps, job.title, len(plan), initial=steps.start, disable=rank > 0):
             random = np.random.default_rng([job.seed, step, rank])
             torch.manual_seed(int(random.integers(2**31)))
@@ -94,22 +91,21 @@ class Trainer:
             optimizer.step()
             schedule.step()
             optimizer.zero_grad()
-            state["step"] = step + 1
+            progress.step = step + 1
 
-            if job.validate and state["step"] in epoch_ends:
+            if job.validate and progress.step in epoch_ends:
                 score = float(job.validate())
-                if score > max(state["scores"], default=-np.inf):
-                    state["best"] = {name: p.detach().cpu().clone() for name, p in weights.items()}
-                state["scores"].append(score)
-            if rank == 0 and time.monotonic() - saved >= CHECKPOINT_SECONDS:
-                partial = job.checkpoint.with_suffix(".writing")
-                live = {"optimizer": adamw.state_dict(), "schedule": schedule.state_dict()}
-                torch.save(state | live | {"weights": weights}, partial)
-                partial.replace(job.checkpoint)
+                if score > max(progress.scores, default=-np.inf):
+                    progress.best_weights = {name: p.detach().cpu().clone() for name, p in weights.items()}
+                progress.scores.append(score)
+            if time.monotonic() - saved >= CHECKPOINT_SECONDS:
+                accelerator.set_trigger()
+            if accelerator.check_trigger():
+                save_checkpoint(job.checkpoint, progress, accelerator)
                 saved = time.monotonic()
 
         accelerator.unwrap_model(model, keep_fp32_wrapper=False)
         accelerator.free_memory()
-        if state["best"]:
-            job.model.load_state_dict(state["best"], strict=False)
-        return list(state["scores"])
+        if progress.best_weights:
+            job.model.load_state_dict(progress.best_weights, strict=False)
+        return list(progress.scores)
