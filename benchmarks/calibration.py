@@ -15,6 +15,7 @@ from train.data.corpus import Rows
 from train.data.loading import load_corpus
 from train.encoders.loop import Trainer
 from train.hardware import make_accelerator
+from train.log import RunLog
 from train.pipeline import Pipeline
 from train.recipes.loading import load_recipe
 from train.recipes.schema import Recipe
@@ -50,7 +51,7 @@ def _gain_interval(truth: Array, first: NDArray, second: NDArray, rows: NDArray)
 
 def run(recipe: str, data: Path, out: Path) -> None:
     values = load_recipe(recipe)
-    finished = Pipeline(values, load_corpus(values, data), out, Trainer(make_accelerator()))
+    finished = Pipeline(values, load_corpus(values, data), out, Trainer(make_accelerator(), RunLog(out)))
     rows, folds = finished.data.corpus.train, range(finished.recipe.folds)
     if rows.later is None or (rebalanced := rows.later_rebalanced()) is None:
         raise HumorError("Only a run on the whole HAHA corpus has later rows to compare.")

@@ -31,12 +31,13 @@ def start(name, out, overrides=(), data=None, baselines=False, change_corpus=lam
     from train.data.loading import load_corpus
     from train.encoders.loop import Trainer
     from train.hardware import make_accelerator
+    from train.log import RunLog
     from train.pipeline import Pipeline
     from train.recipes.loading import load_recipe
 
     recipe = load_recipe(name, overrides)
     corpus = change_corpus(load_corpus(recipe, data))
-    return Pipeline(recipe, corpus, out, Trainer(make_accelerator()), baselines)
+    return Pipeline(recipe, corpus, out, Trainer(make_accelerator(), RunLog(out)), baselines)
 
 
 def run_recipe(name, out, overrides=(), data=None, baselines=False, **choice):

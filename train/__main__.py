@@ -47,6 +47,7 @@ def main(
     from train.data.loading import load_corpus
     from train.encoders.loop import Trainer
     from train.hardware import make_accelerator
+    from train.log import RunLog
     from train.pipeline import Pipeline
     from train.recipes.loading import load_recipe
 
@@ -59,7 +60,9 @@ def main(
     accelerator = make_accelerator(device.value)
     with accelerator.main_process_first():
         corpus = load_corpus(values, data, column)
-    scores = Pipeline(values, corpus, out, Trainer(accelerator), baselines).run(stage, fold)
+    scores = Pipeline(
+        values, corpus, out, Trainer(accelerator, RunLog(out, accelerator.is_main_process)), baselines
+    ).run(stage, fold)
     accelerator.end_training()
     if scores:
         print(by_member(scores).markdown())

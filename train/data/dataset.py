@@ -2,7 +2,7 @@
 
 import hashlib
 import json
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 from sklearn.model_selection import StratifiedKFold
 
 from humor.text import Preparation, prepare
-from train.data.corpus import Corpus
+from train.data.corpus import Corpus, Rows
 from train.data.examples import Examples
 from train.data.soft_labels import averaged, from_labels, from_model
 from train.recipes.schema import MemberSpec
@@ -25,6 +25,9 @@ class Dataset:
 
     def prepare(self, text: str) -> str:
         return prepare(text, self.preparation)
+
+    def prepared(self, rows: Rows) -> Rows:
+        return replace(rows, texts=[self.prepare(text) for text in rows.texts])
 
     @cached_property
     def texts(self) -> list[str]:

@@ -6,27 +6,34 @@ from pathlib import Path
 
 import numpy as np
 import torch
-from sklearn.metrics import f1_score, root_mean_squared_error
 
 from humor.evaluation.labels import Labels
+from humor.evaluation.metrics import f1
 from humor.members.encoder.checkpoint import pad, pool
-from humor.tasks import RANGE, Array, Task
+from humor.tasks import RANGE, Array
+from train.data.corpus import Rows
 from train.data.examples import Examples
 from train.data.restyling import restyle
-from train.encoders.loop import Job, RowBatch, Trainer, batches
+from train.data.soft_labels import from_labels
+from train.encoders.loop import HeldOut, Job, RowBatch, Trainer, batches
 from train.encoders.losses import summed_loss
 from train.encoders.spec import EncoderSpec
 from train.encoders.task_model import TaskModel
 from train.seeding import generator
 
 
-def epoch_score(raw: Array, labels: Labels, task: Task) -> float:
-    """What the best epoch is chosen by: F1 for a classifier, RMSE (negated) for a regressor."""
+def held_out_results(raw: Array, labels: Labels, spec: EncoderSpec) -> HeldOut:
+    """The loss against the gold labels, and the first task's score: F1, or RMSE for a rating."""
+    gold = from_labels([""] * len(labels), labels, spec.tasks, use_votes=False)
+    loss = summed_loss(torch.from_numpy(raw), gold, spec.tasks, spec.loss_weights).item() / len(labels)
+    task = spec.tasks[0]
     known = labels.known(task)
-    truth, given = labels.of(task)[known, 0], raw[known, 0]
+    truth, outputs = labels.of(task)[known, 0], raw[known, 0]
     if task in RANGE:
-        return -float(root_mean_squared_error(truth, given))
-    return float(f1_score(truth, given > 0, zero_division=0))
+        rmse = float(np.sqrt(np.mean((truth - outputs) ** 2)))
+        return HeldOut(loss, {"RMSE": rmse}, merit=-rmse)
+    score = f1(truth, outputs > 0)
+    return HeldOut(loss, {"F1": score}, merit=score)
 
 
 def plan_epochs(
@@ -56,10 +63,11 @@ def finetune(
     checkpoint: Path,
     seed: int,
     trainer: Trainer,
-    validate: Callable[[], float] | None = None,
+    held_out: Rows | None,
+    keep_best_epoch: bool = False,
     rate_scale: float = 1.0,
 ) -> list[float]:
-    """One pass over each of `epochs`."""
+    """One pass over each of `epochs`, scored after each on `held_out`, whose texts are prepared."""
     spec, random = model.spec, generator(seed, title)
     examples = sum(epochs[1:], epochs[0])
     ids = model.encode(examples.texts)
@@ -74,6 +82,10 @@ def finetune(
         raw = pool(module(**inputs).logits, inputs["attention_mask"])
         return summed_loss(raw, examples.take(rows), spec.tasks, spec.loss_weights)
 
+    def validate() -> HeldOut:
+        assert held_out
+        return held_out_results(model.outputs(held_out.texts, "held-out rows"), held_out.labels, spec)
+
     job = Job(
         title=title,
         model=model.model,
@@ -84,6 +96,7 @@ def finetune(
         checkpoint=checkpoint,
         seed=int(random.integers(2**31)),
         clip_gradients=spec.clip_gradients,
-        validate=validate,
+        validate=validate if held_out else None,
+        keep_best_epoch=keep_best_epoch,
     )
     return trainer.optimise(job)

@@ -1,9 +1,11 @@
 """The optimisation loop behind every encoder stage: any device, any process count, resumable."""
 
+import math
 import time
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
+from statistics import fmean
 from typing import Any
 
 import numpy as np
@@ -11,12 +13,15 @@ import torch
 from accelerate import Accelerator
 from numpy.typing import NDArray
 from torch.optim.lr_scheduler import LambdaLR, LRScheduler, OneCycleLR
-from tqdm import tqdm
 
+from humor.errors import HumorError
 from train.encoders.checkpoints import load_checkpoint, save_checkpoint
+from train.log import RunLog
 
 CHECKPOINT_SECONDS = 240
 WARM_UP = 0.1
+RECORDS_A_JOB = 100
+FIRST_RECORD = 10  # steps; enough for a first estimate of the time left
 
 RowBatch = NDArray[np.int64]  # the rows of one step
 
@@ -41,9 +46,18 @@ def make_schedule(optimizer: torch.optim.Optimizer, kind: str, steps: int) -> LR
     return LambdaLR(optimizer, lambda step: min((step + 1) / rising, (steps - step) / max(1, steps - rising)))
 
 
+@dataclass(frozen=True)
+class HeldOut:
+    """A model's results on rows that it does not train on."""
+
+    loss: float
+    scores: dict[str, float]
+    merit: float  # what the best epoch is chosen by; higher is better
+
+
 @dataclass
 class Job:
-    title: str
+    title: str  # "OWNER, WHAT", such as "minilm, fold 0"
     model: torch.nn.Module
     groups: list[dict[str, Any]]  # the optimiser's parameter groups, each with its peak rate
     schedule: str
@@ -53,59 +67,95 @@ class Job:
     checkpoint: Path
     seed: int
     clip_gradients: bool = True
-    # Higher is better. When given, the best epoch's weights are the ones kept.
-    validate: Callable[[], float] | None = None
+    validate: Callable[[], HeldOut] | None = None  # called after each epoch
+    keep_best_epoch: bool = False
 
 
-@dataclass(frozen=True)
+def _check_finite(loss: float, title: str, when: str) -> None:
+    if not math.isfinite(loss):
+        raise HumorError(
+            f"{title}: the loss is {loss} {when}. Lower the learning rate, or train in full precision "
+            "with ACCELERATE_MIXED_PRECISION=no."
+        )
+
+
+@dataclass
 class Trainer:
     accelerator: Accelerator
+    log: RunLog
+    steps_left: int = 0  # in the whole run, for the estimate of its time
 
     def optimise(self, job: Job) -> list[float]:
-        """Train `job.model` in place, from its checkpoint if any. Returns each epoch's validation."""
+        """Train `job.model` in place, from its checkpoint if any. Returns each epoch's merit."""
         accelerator = self.accelerator
         plan = [batch for epoch in job.epochs for batch in epoch]
         epoch_ends = set(np.cumsum([len(epoch) for epoch in job.epochs]))
         job.model.to(accelerator.device)
-        weights = {name: p for name, p in job.model.named_parameters() if p.requires_grad}
         betas = (0.9, 0.99) if job.schedule == "one-cycle" else (0.9, 0.999)
         adamw = torch.optim.AdamW(job.groups, betas=betas, weight_decay=0.01, fused=True)
         schedule = make_schedule(adamw, job.schedule, len(plan))
         model, optimizer, schedule = accelerator.prepare(job.model, adamw, schedule)
-        progress = load_checkpoint(job.checkpoint, accelerator)
-        rank, world = accelerator.process_index, accelerator.num_processes
+        try:
+            progress = load_checkpoint(job.checkpoint, accelerator)
+            first_step, losses = progress.step, []
+            started = saved = time.monotonic()
+            for step in range(first_step, len(plan)):
+                rate = schedule.get_last_lr()[0]
+                losses.append(self._backward(job, model, plan[step], step))
+                optimizer.step()
+                schedule.step()
+                optimizer.zero_grad()
+                progress.step = step + 1
 
-        saved = time.monotonic()
-        steps = range(progress.step, len(plan))
-        for step in tqdm(steps, job.title, len(plan), initial=steps.start, disable=rank > 0):
-            random = np.random.default_rng([job.seed, step, rank])
-            torch.manual_seed(int(random.integers(2**31)))
-            model.train()
-            # Processes share each batch, so the recipe's batch size holds for any number of them.
-            # One that is left without rows must still take part in the gradient exchange.
-            mine = plan[step][rank::world]
-            scale = world / len(plan[step]) if len(mine) else 0.0
-            accelerator.backward(job.loss(model, mine if len(mine) else plan[step][:1], random) * scale)
-            if job.clip_gradients:
-                accelerator.clip_grad_norm_(weights.values(), 1.0)
-            optimizer.step()
-            schedule.step()
-            optimizer.zero_grad()
-            progress.step = step + 1
-
-            if job.validate and progress.step in epoch_ends:
-                score = float(job.validate())
-                if score > max(progress.scores, default=-np.inf):
-                    progress.best_weights = {name: p.detach().cpu().clone() for name, p in weights.items()}
-                progress.scores.append(score)
-            if time.monotonic() - saved >= CHECKPOINT_SECONDS:
-                accelerator.set_trigger()
-            if accelerator.check_trigger():
-                save_checkpoint(job.checkpoint, progress, accelerator)
-                saved = time.monotonic()
-
-        accelerator.unwrap_model(model, keep_fp32_wrapper=False)
-        accelerator.free_memory()
+                if len(losses) >= len(plan) / RECORDS_A_JOB or progress.step - first_step == FIRST_RECORD:
+                    pace = (time.monotonic() - started) / (progress.step - first_step)
+                    seconds_left = pace * (max(self.steps_left, len(plan)) - progress.step)
+                    self.log.step(job.title, progress.step, len(plan), fmean(losses), rate, seconds_left)
+                    losses.clear()
+                if progress.step in epoch_ends:
+                    self._validate(job, progress)
+                if time.monotonic() - saved >= CHECKPOINT_SECONDS:
+                    accelerator.set_trigger()  # all processes save together, whichever clock ran out
+                if accelerator.check_trigger():
+                    save_checkpoint(job.checkpoint, progress, accelerator)
+                    saved = time.monotonic()
+        finally:
+            accelerator.unwrap_model(model, keep_fp32_wrapper=False)
+            accelerator.free_memory()
+        self.steps_left -= len(plan)
         if progress.best_weights:
             job.model.load_state_dict(progress.best_weights, strict=False)
-        return list(progress.scores)
+        return progress.scores
+
+    def _backward(self, job: Job, model: torch.nn.Module, rows: RowBatch, step: int) -> float:
+        """Compute one batch's gradients, and return its mean loss."""
+        accelerator = self.accelerator
+        rank, world = accelerator.process_index, accelerator.num_processes
+        random = np.random.default_rng([job.seed, step, rank])
+        torch.manual_seed(int(random.integers(2**31)))
+        model.train()
+        # Processes share each batch, so the recipe's batch size holds for any number of them.
+        mine = np.array_split(rows, world)[rank]
+        if len(mine):
+            loss = job.loss(model, mine, random) * (world / len(rows))
+        else:  # one that is left without rows must still take part in the gradient exchange
+            loss = job.loss(model, rows[:1], random) * 0.0
+        mean_loss = accelerator.reduce(loss.detach(), "mean").item()
+        _check_finite(mean_loss, job.title, f"at step {step + 1}")
+        accelerator.backward(loss)
+        if job.clip_gradients:
+            accelerator.clip_grad_norm_(job.model.parameters(), 1.0)
+        return float(mean_loss)
+
+    def _validate(self, job: Job, progress: Progress) -> None:
+        if job.validate is None:
+            return
+        held_out, epoch = job.validate(), len(progress.scores) + 1
+        _check_finite(held_out.loss, job.title, f"on the held-out rows after epoch {epoch}")
+        self.log.epoch(job.title, epoch, progress.step, held_out.loss, held_out.scores)
+        if job.keep_best_epoch and held_out.merit > max(progress.scores, default=-np.inf):
+            trained = [
+                (name, weight) for name, weight in job.model.named_parameters() if weight.requires_grad
+            ]
+            progress.best_weights = {name: weight.detach().cpu().clone() for name, weight in trained}
+        progress.scores.append(held_out.merit)

@@ -79,7 +79,7 @@ class TaskModel:
         self.model.to(accelerator.device).eval()
         results = []
         with torch.no_grad(), accelerator.autocast():
-            for rows in tqdm(mine, title, leave=False, disable=not accelerator.is_main_process):
+            for rows in tqdm(mine, title, leave=False, disable=None if accelerator.is_main_process else True):
                 inputs = pad([ids[row] for row in rows], accelerator.device)
                 raw = pool(self.model(**inputs).logits, inputs["attention_mask"])
                 results.append((rows, raw.cpu().numpy()))

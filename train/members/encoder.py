@@ -16,7 +16,7 @@ from train.data.examples import Examples
 from train.encoders.base import write_base
 from train.encoders.distillation import transfer_set, with_teacher_labels
 from train.encoders.domain_adaptation import adapt
-from train.encoders.finetuning import epoch_score, finetune, plan_epochs
+from train.encoders.finetuning import finetune, plan_epochs
 from train.encoders.merging import mean_weights
 from train.encoders.spec import EncoderSpec
 from train.encoders.task_model import TaskModel
@@ -111,24 +111,13 @@ class EncoderFitter(Fitter[EncoderSpec]):
         model = self.open(self.fit_base())
         if spec.pooling == "mean":
             model.start_at_base_rates(epochs[0])
-        held_out = data.held_out_rows(fold)
-        texts, labels = [data.texts[row] for row in held_out], data.corpus.train.labels.take(held_out)
-
-        def validate() -> float:
-            return epoch_score(model.outputs(texts, "validating"), labels, spec.tasks[0])
-
+        held_out = data.prepared(data.corpus.train.take(data.held_out_rows(fold)))
         title = f"{self.name}, fold {fold}"
         checkpoint = self.store.fold(self.name, fold).with_suffix(".checkpoint")
         scores = finetune(
-            title,
-            model,
-            epochs,
-            checkpoint,
-            data.seed,
-            self.trainer,
-            validate if spec.keep_best_epoch else None,
+            title, model, epochs, checkpoint, data.seed, self.trainer, held_out, spec.keep_best_epoch
         )
-        raw = model.outputs(texts, f"{title}, held-out rows")
+        raw = model.outputs(held_out.texts, "held-out rows")
 
         def write(folder: Path) -> Array:
             model.save(folder)
@@ -166,7 +155,14 @@ class EncoderFitter(Fitter[EncoderSpec]):
         epochs = plan_epochs(labelled, extras, spec.polish_epochs, spec, data.prepare, random)
         title, checkpoint = f"{self.name}, polishing", self.merged_folder.with_suffix(".checkpoint")
         finetune(
-            title, model, epochs, checkpoint, data.seed, self.trainer, rate_scale=spec.polish_rate / spec.rate
+            title,
+            model,
+            epochs,
+            checkpoint,
+            data.seed,
+            self.trainer,
+            None,
+            rate_scale=spec.polish_rate / spec.rate,
         )
 
     def export(self, entry: MemberEntry, folder: Path) -> None:

@@ -8,6 +8,7 @@ from typing import Any, ClassVar, Generic, TypeVar, cast
 import numpy as np
 
 from humor.bundle.manifest import MemberEntry
+from humor.errors import HumorError
 from humor.tasks import Array
 from train.data import model_made
 from train.data.dataset import Dataset
@@ -72,6 +73,10 @@ class Fitter(ABC, Generic[Spec]):
         """`write` fills the fold's folder and returns the held-out rows' raw outputs. One process runs it."""
 
         def fill(folder: Path) -> None:
-            np.savez(folder / HELD_OUT, rows=self.data.held_out_rows(fold), raw=write(folder))
+            raw = write(folder)
+            if not np.isfinite(raw).all():
+                raise HumorError(f"{self.name}, fold {fold}: some held-out outputs are not finite.")
+            np.savez(folder / HELD_OUT, rows=self.data.held_out_rows(fold), raw=raw)
 
         self.store.write(self.store.fold(self.name, fold), fill)
+        self.trainer.log.record("fold", f"{self.name}, fold {fold}: done", member=self.name, fold=fold)
