@@ -7,16 +7,16 @@ from typing import Any
 
 import numpy as np
 import torch
-from tokenizers import Tokenizer
 from torch.nn.functional import cross_entropy
-from transformers import AutoModelForPreTraining, AutoTokenizer
+from transformers import AutoModelForPreTraining, AutoTokenizer, DataCollatorForLanguageModeling
 
-from humor.errors import HumorError
-from humor.members.encoder.checkpoint import pad
-from train.encoders.loop import Job, RowBatch, Trainer, batches
+from train.encoders.loop import HeldOut, Job, RowBatch, Trainer, batches
 from train.recipes.schema import BaseSpec
 from train.seeding import generator
 
+HELD_OUT_SHARE = 0.02  # of the texts, to measure each epoch on
+FEWEST_HELD_OUT = 8
+_IGNORED = -100  # the collator's label for a place that is not masked
 MASKED = 0.15
 _CUTS = (re.compile(r"(?<=[.!?…:])\s+|\s*\n\s*"), re.compile(r"\s+"))
 
@@ -31,7 +31,34 @@ def halves(text: str) -> tuple[str, str]:
     return text[:middle], text[middle:]
 
 
-class _Losses(torch.nn.Module):
+class MaskedBatches:
+    """Makes model inputs of some texts. Half of the sentence pairs get another text's second part."""
+
+    def __init__(self, texts: list[str], tokenizer: Any, spec: BaseSpec) -> None:
+        self.texts, self._tokenizer, self._spec = texts, tokenizer, spec
+        self._halves = [halves(text) for text in texts]
+        self._collate = DataCollatorForLanguageModeling(tokenizer, mlm_probability=MASKED)
+
+    def make(self, rows: RowBatch, random: np.random.Generator) -> dict[str, torch.Tensor]:
+        """The masks come from torch's own generator."""
+        options = {
+            "truncation": True,
+            "max_length": self._spec.max_tokens,
+            "return_special_tokens_mask": True,
+        }
+        if not self._spec.next_sentence:
+            return dict(self._collate([self._tokenizer(self.texts[row], **options) for row in rows]))
+        swapped = random.random(len(rows)) < 0.5
+        seconds = (rows + swapped * random.integers(1, len(self.texts), len(rows))) % len(self.texts)
+        encoded = [
+            self._tokenizer([self._halves[first][0]], [self._halves[second][1]], **options)
+            for first, second in zip(rows, seconds, strict=True)
+        ]
+        batch = self._collate([{key: values[0] for key, values in pair.items()} for pair in encoded])
+        return {**batch, "swapped": torch.tensor(swapped).long()}
+
+
+class _Objectives(torch.nn.Module):
     """Predicts only the masked places: a multilingual vocabulary at every place is most of the cost."""
 
     def __init__(self, model: Any) -> None:
@@ -39,78 +66,62 @@ class _Losses(torch.nn.Module):
         self.model = model
 
     def forward(
-        self, inputs: dict[str, torch.Tensor], labels: torch.Tensor, swapped: torch.Tensor | None
-    ) -> torch.Tensor:
+        self, labels: torch.Tensor, swapped: torch.Tensor | None = None, **inputs: torch.Tensor
+    ) -> dict[str, torch.Tensor]:
+        """Each is a mean over the batch."""
         encoded = self.model.base_model(**inputs)
         head = self.model.cls.predictions if hasattr(self.model, "cls") else self.model.lm_head
-        masked = labels >= 0
-        loss = cross_entropy(head(encoded.last_hidden_state[masked]).float(), labels[masked])
+        masked = labels != _IGNORED
+        words, count = head(encoded.last_hidden_state[masked]).float(), masked.sum().clamp(min=1)
+        word_loss = cross_entropy(words, labels[masked], reduction="sum") / count
+        results = {
+            "loss": word_loss,
+            "masked-word accuracy": (words.argmax(1) == labels[masked]).sum() / count,
+            "masked-word loss": word_loss,
+        }
         if swapped is not None:
-            loss = loss + cross_entropy(
-                self.model.cls.seq_relationship(encoded.pooler_output).float(), swapped
-            )
-        return loss * len(labels)
+            order = self.model.cls.seq_relationship(encoded.pooler_output).float()
+            results["loss"] = word_loss + cross_entropy(order, swapped)
+            results["next-sentence accuracy"] = (order.argmax(1) == swapped).float().mean()
+        return results
 
 
-def mask_tokens(
-    ids: np.ndarray, real: np.ndarray, mask_id: int, vocabulary: int, random: np.random.Generator
-) -> tuple[np.ndarray, np.ndarray]:
-    """BERT's masking of `real` places: the new ids, and the labels, -1 where nothing is masked."""
-    draw = np.where(real, random.random(ids.shape), 2)
-    masked = draw <= max(MASKED, draw.min())
-    how = random.random(ids.shape)
-    replacements = np.select(
-        [how < 0.8, how < 0.9], [mask_id, random.integers(vocabulary, size=ids.shape)], ids
-    )
-    return np.where(masked, replacements, ids), np.where(masked, ids, -1)
+def _on(device: torch.device, batch: dict[str, torch.Tensor]) -> dict[str, torch.Tensor]:
+    return {key: value.to(device) for key, value in batch.items()}
+
+
+@torch.no_grad()
+def _measure(objectives: _Objectives, held_out: MaskedBatches, size: int, device: torch.device) -> HeldOut:
+    """With the same masks and pairs each time, so that epochs compare."""
+    objectives.eval()
+    torch.manual_seed(0)
+    random = np.random.default_rng(0)
+    plan = batches([len(text) for text in held_out.texts], size, random, like_lengths=False)
+    results = [objectives(**_on(device, held_out.make(rows, random))) for rows in plan]
+    scores = {name: float(np.mean([each[name].item() for each in results])) for name in results[0]}
+    loss = scores.pop("loss")
+    return HeldOut(loss, scores, merit=-loss)
 
 
 def adapt(
     name: str, spec: BaseSpec, texts: list[str], source: Path, checkpoint: Path, seed: int, trainer: Trainer
 ) -> Callable[[Path], None]:
     """Train the base in `source` on `texts`. Returns the function that saves the result to a folder."""
-    device = trainer.accelerator.device
-    model = AutoModelForPreTraining.from_pretrained(source)
-    if spec.next_sentence and not hasattr(model, "cls"):
-        raise HumorError(
-            f"{spec.model} has no next-sentence head. Add --set bases.{name}.next_sentence=false."
-        )
-    wrapped = AutoTokenizer.from_pretrained(source)
-    tokenizer = Tokenizer.from_file(str(source / "tokenizer.json"))
-    tokenizer.no_padding()
-    tokenizer.enable_truncation(spec.max_tokens)
-    pairs = [halves(text) for text in texts]
+    device, random = trainer.accelerator.device, generator(seed, "adaptation", name)
+    model, tokenizer = AutoModelForPreTraining.from_pretrained(source), AutoTokenizer.from_pretrained(source)
+    objectives = _Objectives(model)
+    shuffled = [texts[row] for row in random.permutation(len(texts))]
+    count = max(FEWEST_HELD_OUT, round(HELD_OUT_SHARE * len(texts)))
+    held_out = MaskedBatches(shuffled[:count], tokenizer, spec)
+    training = MaskedBatches(shuffled[count:], tokenizer, spec)
 
     def loss(module: torch.nn.Module, rows: RowBatch, random: np.random.Generator) -> torch.Tensor:
-        swapped = random.random(len(rows)) < 0.5
-        if spec.next_sentence:
-            seconds = (rows + swapped * random.integers(1, len(texts), len(rows))) % len(texts)
-            encoded = [tokenizer.encode(pairs[a][0], pairs[b][1]) for a, b in zip(rows, seconds, strict=True)]
-        else:
-            encoded = [tokenizer.encode(texts[row]) for row in rows]
+        return module(**_on(device, training.make(rows, random)))["loss"] * len(rows)
 
-        def padded(values: list[list[int]]) -> torch.Tensor:
-            return pad(values, "cpu")["input_ids"]
-
-        inputs = pad([each.ids for each in encoded], "cpu")
-        real = padded([[1 - special for special in each.special_tokens_mask] for each in encoded])
-        ids, labels = mask_tokens(
-            inputs["input_ids"].numpy(), real.numpy(), wrapped.mask_token_id, len(wrapped), random
-        )
-        inputs |= {
-            "input_ids": torch.tensor(ids),
-            "token_type_ids": padded([each.type_ids for each in encoded]),
-        }
-        return module(
-            {key: value.to(device) for key, value in inputs.items()},
-            torch.tensor(labels, device=device),
-            torch.tensor(swapped, device=device).long() if spec.next_sentence else None,
-        )
-
-    random, lengths = generator(seed, "adaptation", name), [len(text) for text in texts]
+    lengths = [len(text) for text in training.texts]
     job = Job(
-        title=f"{name}, domain adaptation",
-        model=_Losses(model),
+        title=f"base {name}, domain adaptation",
+        model=objectives,
         groups=[{"params": [*model.parameters()], "lr": spec.adapt_rate}],
         schedule="linear",
         epochs=[
@@ -119,11 +130,12 @@ def adapt(
         loss=loss,
         checkpoint=checkpoint,
         seed=int(random.integers(2**31)),
+        validate=lambda: _measure(objectives, held_out, spec.adapt_batch, device),
     )
     trainer.optimise(job)
 
-    def write(partial: Path) -> None:
-        model.save_pretrained(partial)
-        wrapped.save_pretrained(partial)
+    def save(folder: Path) -> None:
+        model.save_pretrained(folder)
+        AutoTokenizer.from_pretrained(source).save_pretrained(folder)
 
-    return write
+    return save
