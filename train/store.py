@@ -13,16 +13,9 @@ from numpy.typing import NDArray
 
 from humor.errors import HumorError
 from humor.tasks import Array
-from train.recipes.schema import Values
+from train.stamps import STAMP, differences
 
 HELD_OUT = "held-out.npz"
-STAMP = "made-from.json"
-# Values that change how a member is shipped or taught from, and not how its folds are fitted.
-_AFTER_FITTING = {"role", "merge", "storage", "polish_epochs", "polish_rate", "polish_copies"}
-
-
-def stamp_values(spec: Values) -> dict[str, Any]:
-    return spec.model_dump(mode="json", exclude_defaults=True, exclude=_AFTER_FITTING)
 
 
 @dataclass(frozen=True)
@@ -45,7 +38,7 @@ class Store:
         values, stamp = values | self.shared, folder / STAMP
         if stamp.exists():
             found = json.loads(stamp.read_text(encoding="utf-8"))
-            if changed := sorted(k for k in found | values if found.get(k) != values.get(k)):
+            if changed := differences(found, values):
                 raise HumorError(
                     f"{folder} holds checkpoints of another recipe or corpus (changed: "
                     f"{', '.join(changed)}). Choose another --out, or delete that folder."

@@ -25,7 +25,7 @@ from train.export.quantisation import write_network
 from train.members.fitter import Fitter
 from train.recipes.schema import BaseSpec
 from train.seeding import generator
-from train.store import stamp_values
+from train.stamps import stamp_values
 
 
 class EncoderFitter(Fitter[EncoderSpec]):

@@ -14,7 +14,8 @@ from train.data import model_made
 from train.data.dataset import Dataset
 from train.encoders.loop import Trainer
 from train.recipes.schema import MemberSpec, Recipe
-from train.store import HELD_OUT, Store, stamp_values
+from train.stamps import stamp_values
+from train.store import HELD_OUT, Store
 
 Spec = TypeVar("Spec", bound=MemberSpec)
 

@@ -20,7 +20,7 @@ from train.data.restyling import restyle
 from train.members.fitter import Fitter
 from train.recipes.schema import FeatureSpec, MemberSpec, Recipe
 from train.seeding import generator
-from train.store import stamp_values
+from train.stamps import stamp_values
 
 
 class SparseSpec(MemberSpec):
