@@ -29,18 +29,6 @@ def faithfulness(tweets: Tweets, model: Source = None, rows: int = 200) -> None:
 
 
 @app.command()
-def calibration(
-    out: Annotated[Path, Argument(help="The folder of a finished training run.")],
-    recipe: str = "compact",
-    data: Path = Path("data"),
-) -> None:
-    """The joke task fitted on HAHA's later rows, beside the same fitted on all rows."""
-    from benchmarks.calibration import run
-
-    run(recipe, data, out)
-
-
-@app.command()
 def files(tweets: Tweets, model: Source = None, rows: int = 6000) -> None:
     """`humor score` on so many rows, and on ten times as many."""
     from benchmarks.files import run

@@ -6,7 +6,6 @@ import numpy as np
 import pytest
 from scipy.special import expit
 
-from benchmarks.calibration import cross_fitted
 from humor.evaluation.labels import read_labels
 from humor.files.table import Table
 from tests.conftest import start
@@ -81,14 +80,3 @@ def test_the_later_rows_of_the_corpus_are_richer_in_jokes(corpus_folder):
     assert jokes[FIRST_LATER_ROW - 500 : FIRST_LATER_ROW].mean() < 0.4
     assert jokes[corpus.train.later][:500].mean() > 0.5
     assert corpus.test.later is None
-
-
-def test_the_calibration_benchmark_scores_each_row_with_a_blend_that_never_saw_its_label():
-    random = np.random.default_rng(0)
-    jokes = random.random(200) < 0.4
-    raw = {"nbsvm": random.normal(np.where(jokes, 1, -1))[:, None]}
-    flipped = jokes ^ (np.arange(200) == 0)
-    recipe = load_recipe("paper", FITTED)
-    before, after = (cross_fitted(recipe, raw, rows_of(y))[0].values["joke"] for y in (jokes, flipped))
-    assert before[0] == after[0]
-    assert (before != after).mean() == pytest.approx(0.8)

@@ -1,5 +1,6 @@
 """`python -m train RECIPE --out OUT`"""
 
+import sys
 from enum import StrEnum
 from pathlib import Path
 from typing import Annotated
@@ -38,14 +39,19 @@ def main(
     baselines: Annotated[
         bool, Option("--baselines", help="Also train the recipe's baselines: for paper, the unadapted BERT.")
     ] = False,
+    test: Annotated[
+        bool, Option("--test", help="Score the test rows at a stage that does not export.")
+    ] = False,
     device: Annotated[
         Device, Option(help="Any but auto makes it an error if it cannot be used.")
     ] = Device.AUTO,
 ) -> None:
     """Train an ensemble and export it as a bundle. Run the same command again to resume."""
     from humor.evaluation.scoreboard import by_member
+    from train.curves import draw_curves
     from train.data.loading import load_corpus
     from train.encoders.loop import Trainer
+    from train.export.provenance import command_line
     from train.hardware import make_accelerator
     from train.log import RunLog
     from train.pipeline import Pipeline
@@ -60,17 +66,19 @@ def main(
     accelerator = make_accelerator(device.value)
     with accelerator.main_process_first():
         corpus = load_corpus(values, data, column)
-    scores = Pipeline(
-        values, corpus, out, Trainer(accelerator, RunLog(out, accelerator.is_main_process)), baselines
-    ).run(stage, fold)
+    log = RunLog(out, accelerator.is_main_process)
+    pipeline = Pipeline(values, corpus, out, Trainer(accelerator, log), baselines)
+    scores = pipeline.run(stage, fold, test, command_line(sys.argv[1:]))
     accelerator.end_training()
+    if log.active and (curves := draw_curves(log.records(), out)):
+        notify(f"The learning curves are in {curves}.")
     if scores:
         print(by_member(scores).markdown())
         if "f1" in scores.later_rows:
             print(f"\nOn the later rows it was fitted to, the blend's F1 is {scores.later_rows['f1']:.3f}.")
         if not scores.comparable:
             notify("These are not the whole HAHA sets, so the paper's figures do not compare.")
-        if scores.blend.test:
+        if stage in (None, "export"):
             notify(f"The bundle is in {out / 'bundle'}. Try it: humor serve --model {out / 'bundle'}")
 
 

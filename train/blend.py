@@ -1,24 +1,25 @@
-"""The blends (the paper's step 6): calibration, weights and thresholds, all fitted out-of-fold."""
+"""The blends (the paper's step 6): calibration, weights and thresholds, fitted on rows that no member saw."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field, replace
 
 import numpy as np
-from numpy.typing import NDArray
 from scipy.ndimage import gaussian_filter1d
 from scipy.optimize import minimize
 from scipy.special import expit, log_softmax
 
 from humor.bundle.manifest import BlendTerm, MemberEntry
+from humor.bundle.scores import Metrics
 from humor.ensemble.blend import blend, calibrate, link
-from humor.evaluation.metrics import BatchPrediction, f1, macro_f1
+from humor.evaluation.metrics import BatchPrediction, f1, macro_f1, measure
 from humor.tasks import RANGE, WIDTH, Array, Task, columns
 from train.data.corpus import Rows
 from train.recipes.schema import Recipe
 
+RawOutputs = dict[str, Array]  # for each member, folds × texts × columns
 Calibration = tuple[float, Array]  # scale, and a bias for each column
 
 
-def _calibrate(task: Task, raw: Array, truth: Array) -> Calibration:
+def _fit_calibration(task: Task, raw: Array, truth: Array, shrinkage: float) -> Calibration:
     """Platt scaling for probabilities; for ratings, a line that shrinks them toward the mean."""
 
     def loss(parameters: Array) -> tuple[float, Array]:
@@ -29,10 +30,10 @@ def _calibrate(task: Task, raw: Array, truth: Array) -> Calibration:
             value, slope = -(truth * log_softmax(z, axis=1)).sum(), link(task, z) - truth
         else:
             value, slope = (np.logaddexp(0, z) - truth * z).sum(), expit(z) - truth
-        # A faint pull toward no change keeps tiny or separable data from running off.
+        # The pull toward no change keeps tiny or separable data from running off.
         pull = parameters - identity
-        gradient = np.r_[(slope * raw).sum(), slope.sum(axis=0)] + 0.1 * pull
-        return float(value + 0.05 * pull @ pull), gradient
+        gradient = np.r_[(slope * raw).sum(), slope.sum(axis=0)] + shrinkage * pull
+        return float(value + shrinkage / 2 * pull @ pull), gradient
 
     identity = np.r_[1.0, np.zeros(raw.shape[1])]
     bounds = [(0, None)] + [(None, None)] * raw.shape[1]
@@ -83,9 +84,17 @@ def best_threshold(truth: Array, probability: Array) -> float:
     return _peak(grid, [f1(truth, probability >= threshold) for threshold in grid])
 
 
+def _unchanged(task: Task, weight: float) -> BlendTerm:
+    return BlendTerm(weight=weight, scale=1, bias=[0] * WIDTH[task])
+
+
 def _fit_task(recipe: Recipe, task: Task, raws: dict[str, Array], truth: Array) -> dict[str, BlendTerm]:
+    if not len(truth):  # a few validation rows may have no label for the task
+        return {name: _unchanged(task, 1 / len(raws)) for name in raws}
     fitted = recipe.blend.calibrate
-    lines = [_calibrate(task, r, truth) if fitted else (1.0, np.zeros(WIDTH[task])) for r in raws.values()]
+    lines: list[Calibration] = [(1.0, np.zeros(WIDTH[task]))] * len(raws)
+    if fitted:
+        lines = [_fit_calibration(task, raw, truth, recipe.blend.shrinkage) for raw in raws.values()]
     calibrated = np.array(
         [scale * raw + bias for (scale, bias), raw in zip(lines, raws.values(), strict=True)]
     )
@@ -102,40 +111,65 @@ def _fit_task(recipe: Recipe, task: Task, raws: dict[str, Array], truth: Array) 
     }
 
 
-@dataclass(frozen=True)
-class Blend:
-    entries: list[MemberEntry]
-    out_of_fold: BatchPrediction
-    later_rows: NDArray[np.int64] | None  # those that the joke task was fitted on, unless all were
-
-
-def _entry(recipe: Recipe, name: str, terms: dict[Task, BlendTerm]) -> MemberEntry:
+def uncalibrated_entry(recipe: Recipe, name: str) -> MemberEntry:
     spec = recipe.members[name]
-    folds = 1 if spec.merge else recipe.folds
     return MemberEntry(
-        name=name, kind=spec.kind, outputs=spec.tasks, tasks=terms, folds=folds, **spec.entry_fields(recipe)
+        name=name,
+        kind=spec.kind,
+        outputs=spec.tasks,
+        tasks={task: _unchanged(task, 1) for task in spec.tasks},
+        folds=spec.exported_models(recipe.folds),
+        **spec.entry_fields(recipe),
     )
 
 
-def fit_blend(recipe: Recipe, raw: dict[str, Array], rows: Rows) -> Blend:
-    """Blend the members in `raw`, given their raw out-of-fold outputs."""
-    specs = {name: recipe.members[name] for name in raw}
+@dataclass(frozen=True)
+class Blend:
+    entries: list[MemberEntry]
+    threshold: float = 0.5
+    target_threshold: float = 0.5
+    funniness_percentiles: tuple[float, ...] = ()  # of the jokes that it was fitted on
+    later_rows: Metrics = field(default_factory=dict)  # its scores there, if the joke task was fitted there
+
+    def predict(self, raw: RawOutputs, only: str | None = None) -> BatchPrediction:
+        """With `only`, that member's prediction, as if it were the whole ensemble."""
+        entries = [entry for entry in self.entries if only in (None, entry.name)]
+        outputs = [output for entry in entries for output in calibrate(entry, raw[entry.name])]
+        if only:
+            outputs = [replace(output, weight=1.0) for output in outputs]
+        return BatchPrediction(blend(outputs), self.threshold, self.target_threshold)
+
+
+def fit_blend(recipe: Recipe, raw: RawOutputs, rows: Rows) -> Blend:
+    """Blend the members in `raw`, given their outputs for rows that they were not fitted on."""
+    entries = [uncalibrated_entry(recipe, name) for name in raw]
     labels, later = rows.labels, rows.later_rebalanced() if recipe.blend.later_rows else None
     fitted_on = {task: np.flatnonzero(labels.known(task)) for task in WIDTH}
     if later is not None:
         fitted_on["joke"] = later
-    terms: dict[Task, dict[str, BlendTerm]] = {}
     for task, known in fitted_on.items():
-        serving = {n: raw[n][known, columns(s.tasks)[task]] for n, s in specs.items() if task in s.tasks}
-        if serving:
-            serving = {name: values.astype(float) for name, values in serving.items()}
-            terms[task] = _fit_task(recipe, task, serving, labels.of(task)[known])
-    entries = [_entry(recipe, n, {task: terms[task][n] for task in s.tasks}) for n, s in specs.items()]
-    blended = blend([each for entry in entries for each in calibrate(entry, raw[entry.name][None])])
+        serving = [entry for entry in entries if task in entry.outputs]
+        if not serving:
+            continue
+        means = {e.name: raw[e.name].mean(axis=0)[known, columns(e.outputs)[task]] for e in serving}
+        terms = _fit_task(
+            recipe, task, {n: m.astype(float) for n, m in means.items()}, labels.of(task)[known]
+        )
+        for entry in serving:
+            entry.tasks[task] = terms[entry.name]
+    blended = Blend(entries).predict(raw).values
 
     def threshold(task: Task) -> float:
         known = fitted_on[task]
-        return best_threshold(labels.of(task)[known], blended[task][known]) if task in blended else 0.5
+        if task not in blended or not len(known):
+            return 0.5
+        return best_threshold(labels.of(task)[known], blended[task][known])
 
     joke_threshold = threshold("joke") if recipe.blend.threshold is None else recipe.blend.threshold
-    return Blend(entries, BatchPrediction(blended, joke_threshold, threshold("targets")), later)
+    fitted = Blend(entries, joke_threshold, threshold("targets"))
+    if "funniness" in blended:
+        percentiles = np.percentile(blended["funniness"][labels.joke == 1], range(101)).round(4)
+        fitted = replace(fitted, funniness_percentiles=tuple(percentiles.tolist()))
+    if later is not None:
+        fitted = replace(fitted, later_rows=measure(fitted.predict(raw).take(later), labels.take(later)))
+    return fitted

@@ -1,82 +1,92 @@
-"""Measure a run: out-of-fold from its checkpoints, and on the test rows from its exported bundle."""
+"""Fit the blend on rows that no member saw, and score the run there. Test rows only ever report."""
 
-from collections.abc import Sequence
-from dataclasses import replace
+from collections.abc import Callable, Sequence
 
 import numpy as np
-from numpy.typing import NDArray
-from tqdm import tqdm
 
 from humor.bundle.scores import Metrics, ScoreRow, Scores
-from humor.ensemble.blend import MemberOutput, blend, calibrate
-from humor.evaluation.labels import Labels
 from humor.evaluation.metrics import BatchPrediction, f1, intervals, measure
-from humor.explain.layers import probe
-from humor.model import Model
-from humor.tasks import Array, Task
-from train.blend import Blend, fit_blend
+from train.blend import Blend, RawOutputs, fit_blend
 from train.data.corpus import Corpus, Rows
 from train.data.restyling import CHANGES
+from train.export.staging import StagedMembers
+from train.members.fitter import Fitter
 from train.recipes.schema import Recipe
 
 SHORTCUT_ROWS = 500  # of jokes, and of statements
 LENGTHS = {"1–8": (1, 8), "9–14": (9, 14), "15–20": (15, 20), "21+": (21, np.inf)}
-_CHUNK = 1000
 
 
-def _alone(given: Sequence[MemberOutput], name: str, like: BatchPrediction, labels: Labels) -> Metrics:
-    """One member's scores, as if it were the whole ensemble."""
-    figures = blend([replace(each, weight=1.0) for each in given if each.member == name])
-    return measure(replace(like, values=figures), labels)
+def _outsider_row(fitter: Fitter, baseline: StagedMembers | None) -> ScoreRow:
+    """A teacher's or a baseline's scores, under a calibration of its own."""
+    corpus, (rows, outputs) = fitter.data.corpus, fitter.out_of_fold()
+    raw, gold = {fitter.name: outputs[None]}, corpus.train.take(rows)
+    alone = fit_blend(fitter.recipe, raw, gold)
+    part = f", {len(rows):,} rows" if len(rows) < len(corpus.train.texts) else ""
+    row = ScoreRow(name=f"{fitter.name} ({fitter.spec.role}{part})")
+    row.out_of_fold = measure(alone.predict(raw), gold.labels)
+    if baseline:
+        row.test = measure(alone.predict(baseline.raw(corpus.test.texts, row.name)), corpus.test.labels)
+        baseline.discard()
+    return row
 
 
-def measure_out_of_fold(
-    recipe: Recipe,
-    corpus: Corpus,
-    fitted: Blend,
-    held_out: dict[str, tuple[NDArray, Array]],
-    test_raw: dict[str, Array],
-) -> Scores:
-    """`held_out` also holds teachers and baselines. No bundle has a baseline, hence `test_raw`."""
-    labels = corpus.train.labels
-    rows = []
-    for name, (covered, outputs) in held_out.items():
-        role, gold = recipe.members[name].role, corpus.train.take(covered)
-        entries = fitted.entries if role == "member" else fit_blend(recipe, {name: outputs}, gold).entries
-        entry = next(each for each in entries if each.name == name)
-        part = f", {len(covered):,} rows" if len(covered) < len(labels) else ""
-        row = ScoreRow(name=name if role == "member" else f"{name} ({role}{part})")
-        row.out_of_fold = _alone(calibrate(entry, outputs[None]), name, fitted.out_of_fold, gold.labels)
-        if name in test_raw:
-            row.test = _alone(calibrate(entry, test_raw[name]), name, fitted.out_of_fold, corpus.test.labels)
-        rows.append(row)
-    later = fitted.later_rows
-    return Scores(
-        corpus=corpus.name,
-        comparable=corpus.whole_haha,
-        train_rows=len(labels),
-        test_rows=len(corpus.test.texts),
-        blend=ScoreRow(name="blend", out_of_fold=measure(fitted.out_of_fold, labels)),
-        members=rows,
-        later_rows={} if later is None else measure(fitted.out_of_fold.take(later), labels.take(later)),
-    )
-
-
-def _opinions(model: Model, texts: list[str], title: str) -> list[MemberOutput]:
-    read = [text[: model.ensemble.reads_to(text)] for text in texts]
-    starts = tqdm(range(0, len(read), _CHUNK), title, leave=False)
-    chunks = [model.ensemble.outputs(read[start : start + _CHUNK]) for start in starts]
+def outsider_rows(
+    fitters: Sequence[Fitter], stage: Callable[[Fitter], StagedMembers] | None
+) -> list[ScoreRow]:
+    """With `stage`, baselines are scored on the test rows too."""
     return [
-        replace(same[0], folds=np.hstack([o.folds for o in same]), value=np.vstack([o.value for o in same]))
-        for same in zip(*chunks, strict=True)
+        _outsider_row(fitter, stage(fitter) if stage and fitter.spec.role == "baseline" else None)
+        for fitter in fitters
+        if fitter.spec.role != "member" and fitter.folds
     ]
 
 
-def shortcuts(model: Model, rows: Rows, probability: Array) -> dict[str, Metrics]:
+def _fill(scores: Scores, rows_name: str, blend: Blend, raw: RawOutputs, rows: Rows) -> None:
+    """Score each member in `raw` alone, and the blend if they are all there."""
+    for row in scores.members:
+        if row.name in raw:
+            setattr(row, rows_name, measure(blend.predict(raw, only=row.name), rows.labels))
+    if len(raw) == len(scores.members):
+        setattr(scores.blend, rows_name, measure(blend.predict(raw), rows.labels))
+
+
+def blend_and_validate(
+    recipe: Recipe, corpus: Corpus, members: Sequence[Fitter], staged: StagedMembers
+) -> tuple[Blend, Scores]:
+    """The blend is fitted out-of-fold, unless some member's folds cannot speak for what is exported."""
+    scores = Scores(
+        corpus=corpus.name,
+        comparable=corpus.whole_haha,
+        train_rows=len(corpus.train.texts),
+        members=[ScoreRow(name=fitter.name) for fitter in members],
+    )
+    out_of_fold = {fitter.name: fitter.out_of_fold()[1][None] for fitter in members if fitter.folds}
+    if out_of_fold:
+        blend = fit_blend(recipe, out_of_fold, corpus.train)
+        _fill(scores, "out_of_fold", blend, out_of_fold, corpus.train)
+    if corpus.validation:
+        raw = staged.raw(corpus.validation.texts, "validation rows")
+        scores.validation_rows = len(corpus.validation.texts)
+        scores.fitted_on_validation = not all(fitter.spec.exported_as_fitted for fitter in members)
+        if scores.fitted_on_validation:
+            blend = fit_blend(recipe, raw, corpus.validation)
+        _fill(scores, "validation", blend, raw, corpus.validation)
+    scores.later_rows = blend.later_rows
+    return blend, scores
+
+
+def add_test_scores(scores: Scores, blend: Blend, staged: StagedMembers, test: Rows) -> None:
+    scores.test_rows = len(test.texts)
+    _fill(scores, "test", blend, staged.raw(test.texts, "test rows"), test)
+
+
+def _shortcuts(
+    blend: Blend, staged: StagedMembers, rows: Rows, predicted: BatchPrediction
+) -> dict[str, Metrics]:
     """For each change, the share of verdicts it flips among the tweets that it alters."""
     found: dict[str, Metrics] = {name: {} for name in CHANGES}
-    threshold = model.manifest.threshold
-    for name, change in tqdm(CHANGES.items(), "shortcuts"):
+    for name, change in CHANGES.items():
         for kind, label in (("statements", 0), ("jokes", 1)):
             random = np.random.default_rng(0)
             chosen = random.permutation(np.flatnonzero(rows.labels.joke == label))[:SHORTCUT_ROWS]
@@ -84,42 +94,29 @@ def shortcuts(model: Model, rows: Rows, probability: Array) -> dict[str, Metrics
                 row: text for row in chosen if (text := change(rows.texts[row], random)) != rows.texts[row]
             }
             if changed:
-                before = probability[[*changed]]
-                after = blend(_opinions(model, [*changed.values()], name))["joke"]
-                found[name][f"{kind}_flipped"] = float(((before >= threshold) != (after >= threshold)).mean())
+                before = predicted.values["joke"][[*changed]]
+                after = blend.predict(staged.raw([*changed.values()], name)).values["joke"]
+                flipped = (before >= blend.threshold) != (after >= blend.threshold)
+                found[name][f"{kind}_flipped"] = float(flipped.mean())
                 found[name][f"{kind}_shift"] = float((after - before).mean())
     return found
 
 
-def _by_length(answers: BatchPrediction, rows: Rows) -> dict[str, Metrics]:
+def _by_length(predicted: BatchPrediction, rows: Rows) -> dict[str, Metrics]:
     words = np.array([len(text.split()) for text in rows.texts])
     groups = {name: np.flatnonzero((words >= low) & (words <= high)) for name, (low, high) in LENGTHS.items()}
     return {
-        name: {"rows": len(group), **measure(answers.take(group), rows.labels.take(group))}
+        name: {"rows": len(group), **measure(predicted.take(group), rows.labels.take(group))}
         for name, group in groups.items()
         if len(group)
     }
 
 
-def _probe_scores(model: Model, rows: Rows) -> dict[str, list[float]]:
-    """Of each encoder's first fold, the one that explains."""
-    texts = [model.ensemble.prepare(text) for text in rows.texts]
-    return {
-        name: [f1(rows.labels.joke, layer >= 0.5) for layer in probe(encoder, texts, fold=0).T]
-        for name, encoder in tqdm(model.ensemble.encoders.items(), "probes")
-    }
-
-
-def measure_bundle(model: Model, test: Rows, out_of_fold: Scores) -> Scores:
-    scores = out_of_fold.model_copy(deep=True)
-    given = _opinions(model, test.texts, "test rows")
-    figures: dict[Task, Array] = blend(given)
-    answers = BatchPrediction(figures, model.manifest.threshold, model.manifest.target_threshold)
-    scores.blend.test = measure(answers, test.labels)
-    for row in scores.members:
-        row.test = row.test or _alone(given, row.name, answers, test.labels)
-    scores.intervals = intervals(answers, test.labels)
-    scores.by_length = _by_length(answers, test)
-    scores.shortcuts = shortcuts(model, test, figures["joke"])
-    scores.probes = _probe_scores(model, test)
-    return scores
+def add_card_scores(scores: Scores, blend: Blend, staged: StagedMembers, test: Rows) -> None:
+    """What the model card reports beyond the headline."""
+    predicted = blend.predict(staged.raw(test.texts, "test rows"))
+    scores.intervals = intervals(predicted, test.labels)
+    scores.by_length = _by_length(predicted, test)
+    scores.shortcuts = _shortcuts(blend, staged, test, predicted)
+    for name, readings in staged.probes(test.texts).items():
+        scores.probes[name] = [f1(test.labels.joke, layer >= 0.5) for layer in readings.T]

@@ -1,5 +1,7 @@
 """A stamp: every value that shaped a checkpoint folder, defaults included."""
 
+import hashlib
+import json
 from typing import Any
 
 from train.recipes.schema import Values
@@ -57,6 +59,11 @@ _IMPLIED: dict[str, Any] = {
 
 def stamp_values(spec: Values) -> dict[str, Any]:
     return spec.model_dump(mode="json", exclude=_AFTER_FITTING)
+
+
+def digest(*parts: object) -> str:
+    """A short name for a folder or file that was made from these values."""
+    return hashlib.sha256(json.dumps(parts).encode()).hexdigest()[:16]
 
 
 def _without_implied(value: Any) -> Any:

@@ -18,6 +18,15 @@ from train.stamps import STAMP, differences
 HELD_OUT = "held-out.npz"
 
 
+def write_whole(folder: Path, fill: Callable[[Path], object]) -> None:
+    """`folder` appears whole or not at all."""
+    partial = folder.with_suffix(".partial")
+    shutil.rmtree(partial, ignore_errors=True)
+    partial.mkdir(parents=True)
+    fill(partial)
+    partial.rename(folder)
+
+
 @dataclass(frozen=True)
 class Store:
     out: Path
@@ -50,14 +59,10 @@ class Store:
             partial.replace(stamp)
 
     def write(self, folder: Path, fill: Callable[[Path], object]) -> None:
-        """Have one process fill `folder`, which appears whole or not at all. All processes call this."""
+        """All processes call this, and one of them fills `folder`."""
         self.accelerator.wait_for_everyone()
         if self.accelerator.is_main_process:
-            partial = folder.with_suffix(".partial")
-            shutil.rmtree(partial, ignore_errors=True)
-            partial.mkdir(parents=True)
-            fill(partial)
-            partial.rename(folder)
+            write_whole(folder, fill)
             shutil.rmtree(folder.with_suffix(".checkpoint"), ignore_errors=True)
         self.accelerator.wait_for_everyone()
 

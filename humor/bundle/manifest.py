@@ -37,7 +37,7 @@ class MemberEntry(BaseModel):
     features: list[Name] = []
     pooling: Literal["first", "mean"] = "mean"
     storage: Literal["float16", "int8"] = "float16"
-    max_tokens: int = Field(128, ge=3)
+    max_tokens: int = Field(default=128, ge=3)
 
     @model_validator(mode="after")
     def _terms_fit_outputs(self) -> Self:
@@ -56,8 +56,19 @@ class FeatureEntry(BaseModel):
     longest: int = Field(ge=1, le=100)
 
 
+class Provenance(BaseModel):
+    """Where a bundle came from."""
+
+    command: str
+    commit: str | None  # ends in -dirty if tracked files had been changed; None outside a git checkout
+    earlier_commits: list[str] = []  # of the runs that this one resumed
+    libraries: dict[str, str]
+    base_models: dict[str, str]  # each one's revision
+    data: dict[str, str]  # each file's SHA-256
+
+
 class Manifest(BaseModel):
-    format: int = Field(FORMAT, ge=1)
+    format: int = Field(default=FORMAT, ge=1)
     recipe: dict[str, Any]
     preparation: Preparation
     threshold: Share
@@ -66,6 +77,7 @@ class Manifest(BaseModel):
     features: dict[Name, FeatureEntry]
     members: list[MemberEntry]
     scores: Scores = Scores()
+    provenance: Provenance | None = None  # format 1 has none
     files: dict[_Inside, str] = {}
 
     @property

@@ -8,6 +8,7 @@ Metrics = dict[str, FiniteFloat]
 class ScoreRow(BaseModel):
     name: str
     out_of_fold: Metrics = {}
+    validation: Metrics = {}
     test: Metrics = {}
 
 
@@ -15,10 +16,12 @@ class Scores(BaseModel):
     corpus: str = ""
     comparable: bool = False  # measured on the whole HAHA test, as the leaderboards were
     train_rows: int = 0
+    validation_rows: int = 0
+    fitted_on_validation: bool = False  # the blend; otherwise on out-of-fold predictions
     test_rows: int = 0
     blend: ScoreRow = ScoreRow(name="blend")
     members: list[ScoreRow] = []
-    later_rows: Metrics = {}  # the blend out-of-fold on HAHA's later rows, if it was fitted on those
+    later_rows: Metrics = {}  # the blend on HAHA's later rows, if it was fitted on those
     intervals: dict[str, tuple[FiniteFloat, FiniteFloat]] = {}
     probes: dict[str, list[FiniteFloat]] = {}
     by_length: dict[str, Metrics] = {}

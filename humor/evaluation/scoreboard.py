@@ -66,16 +66,19 @@ def headline(scores: Scores) -> Grid:
 
 
 def by_member(scores: Scores) -> Grid:
-    """Each cell is out-of-fold / test."""
-    names = [name for name in MAIN if name in scores.blend.out_of_fold and name != "calibration_error"]
-    rows = [
-        [
-            row.name,
-            *(f"{_figure(row.out_of_fold, n)} / {_figure(row.test, n)}".replace("– / –", "") for n in names),
-        ]
-        for row in (*scores.members, scores.blend, *PAPER)
-    ]
-    return Grid(["out-of-fold / test", *(TITLES[name] for name in names)], rows)
+    """Each cell has a figure for each set of rows that was scored. The paper's come last."""
+    own = [*scores.members, scores.blend]
+    sets = [name for name in ("out_of_fold", "validation", "test") if any(getattr(row, name) for row in own)]
+    measured = {name for row in own for each in sets for name in getattr(row, each)}
+    names = [name for name in MAIN if name in measured and name != "calibration_error"]
+
+    def cell(row: ScoreRow, name: str) -> str:
+        figures = [_figure(getattr(row, each), name) for each in sets]
+        return "" if set(figures) == {"–"} else " / ".join(figures)
+
+    rows = [[row.name, *(cell(row, name) for name in names)] for row in (*own, *PAPER)]
+    header = [" / ".join(sets).replace("_", "-"), *(TITLES[name] for name in names)]
+    return Grid(header, [row for row in rows if any(row[1:])])
 
 
 def _fewest_words(length: str) -> int:

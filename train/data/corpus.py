@@ -1,14 +1,16 @@
 """Labelled rows, and their division into those to train and to test on."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field, replace
 
 import numpy as np
 from numpy.typing import NDArray
+from sklearn.model_selection import train_test_split
 
 from humor.evaluation.labels import Labels
 from train.data.model_made import ModelData
 
 FEWEST = 20  # jokes, and non-jokes
+ENOUGH_TO_VALIDATE = 200
 
 
 @dataclass(frozen=True)
@@ -43,13 +45,33 @@ class Rows:
     def sample(self, size: int, seed: int) -> "Rows":
         return self.take(np.sort(np.random.default_rng(seed).permutation(len(self.texts))[:size]))
 
+    def split(self, size: float, seed: int) -> tuple["Rows", "Rows"]:
+        """The rest, and a stratified part whose size is a share or a count."""
+        jokes = self.labels.joke
+        rest, part = train_test_split(
+            np.arange(len(jokes)), test_size=size, stratify=jokes, random_state=seed
+        )
+        return self.take(np.sort(rest)), self.take(np.sort(part))
+
 
 @dataclass(frozen=True)
 class Corpus:
     name: str
     train: Rows
     test: Rows
+    validation: Rows | None = None
     whole_haha: bool = False
+    checksums: dict[str, str] = field(default_factory=dict)  # of the files that it was read from
 
     def sample(self, size: int, seed: int) -> "Corpus":
-        return Corpus(self.name, self.train.sample(size, seed), self.test.sample(size, seed))
+        train, test = self.train.sample(size, seed), self.test.sample(size, seed)
+        return replace(self, train=train, test=test, whole_haha=False)
+
+    def with_validation(self, share: float, seed: int) -> "Corpus":
+        """Set that share of the training rows aside. A small corpus gives more, up to a quarter."""
+        if not share:
+            return self
+        rows = len(self.train.texts)
+        count = max(round(share * rows), min(ENOUGH_TO_VALIDATE, rows // 4))
+        train, validation = self.train.split(count, seed)
+        return replace(self, train=train, validation=validation)

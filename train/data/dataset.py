@@ -2,18 +2,20 @@
 
 import hashlib
 import json
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 
 import numpy as np
 from numpy.typing import NDArray
 from sklearn.model_selection import StratifiedKFold
 
+from humor.members.features import Features
 from humor.text import Preparation, prepare
 from train.data.corpus import Corpus, Rows
 from train.data.examples import Examples
+from train.data.features import fit_features
 from train.data.soft_labels import averaged, from_labels, from_model
-from train.recipes.schema import MemberSpec
+from train.recipes.schema import FeatureSpec, MemberSpec
 
 
 @dataclass(frozen=True)
@@ -22,6 +24,7 @@ class Dataset:
     preparation: Preparation
     folds: int
     seed: int
+    _features: dict[FeatureSpec, Features] = field(default_factory=dict, init=False)
 
     def prepare(self, text: str) -> str:
         return prepare(text, self.preparation)
@@ -56,6 +59,11 @@ class Dataset:
 
     def held_out_rows(self, fold: int) -> NDArray[np.int64]:
         return np.flatnonzero(self.fold_of == fold)
+
+    def features(self, spec: FeatureSpec) -> Features:
+        if spec not in self._features:
+            self._features[spec] = fit_features(self.texts, spec)
+        return self._features[spec]
 
     def labelled(self, spec: MemberSpec) -> Examples:
         """What a member is to learn from each training tweet."""

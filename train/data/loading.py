@@ -1,7 +1,9 @@
-"""From `--data` and a recipe to the dataset that every member is fitted on."""
+"""From `--data` and a recipe to the corpus, and to the tasks that it has labels for."""
 
+from dataclasses import replace
 from pathlib import Path
 
+from humor.bundle.checksums import checksum
 from humor.console import notify
 from humor.errors import HumorError
 from humor.evaluation.labels import Labels
@@ -22,6 +24,7 @@ def load_corpus(recipe: Recipe, data: Path | None, column: str | None = None) ->
         corpus = split_own("made-up rows", made_up_table(), recipe.seed)
     elif data and (data.is_file() or (data.suffix and not data.is_dir())):
         corpus = split_own(data.name, read_table(data, column), recipe.seed, column)
+        corpus = replace(corpus, checksums={data.name: checksum(data)})
     else:
         corpus = load_haha(data or Path("data"))
     return corpus.sample(recipe.sample, recipe.seed) if recipe.sample else corpus

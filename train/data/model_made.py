@@ -56,8 +56,12 @@ def _labels(frame: pd.DataFrame) -> Labels:
     )
 
 
+def checksums() -> dict[str, str]:
+    return {path.name: checksum(path) for path in (LABELS, TWEETS)}
+
+
 def digest() -> str:
-    return checksum(LABELS) + checksum(TWEETS)
+    return "".join(checksums().values())
 
 
 def read_model_data(ids: list[str]) -> ModelData:

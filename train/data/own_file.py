@@ -1,7 +1,6 @@
 """A user's own labelled file as a corpus."""
 
 import numpy as np
-from sklearn.model_selection import train_test_split
 
 from humor.errors import HumorError
 from humor.evaluation.labels import read_labels
@@ -32,6 +31,4 @@ def split_own(name: str, table: Table, seed: int, column: str | None = None) -> 
     jokes = rows.labels.joke
     if min(jokes.sum(), (1 - jokes).sum()) < FEWEST:
         raise HumorError(f"Training needs at least {FEWEST} jokes and {FEWEST} tweets that are not.")
-    parts = train_test_split(np.arange(len(jokes)), test_size=TEST_SHARE, stratify=jokes, random_state=seed)
-    train, test = (rows.take(np.sort(part)) for part in parts)
-    return Corpus(name, train, test)
+    return Corpus(name, *rows.split(TEST_SHARE, seed))

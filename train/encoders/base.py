@@ -1,8 +1,10 @@
 """The checkpoint that all of an encoder's folds start from: fetched and trimmed."""
 
+import hashlib
 from pathlib import Path
 
 import torch
+from huggingface_hub import hf_hub_download
 from tokenizers import Tokenizer, normalizers
 from transformers import (
     AutoConfig,
@@ -12,10 +14,39 @@ from transformers import (
     PreTrainedTokenizerFast,
 )
 
+from humor.bundle.checksums import checksum
 from humor.errors import HumorError
 from train.encoders.tiny import TINY, write_tiny_encoder
 from train.encoders.vocabulary import prune
 from train.recipes.schema import BaseSpec
+
+_REVISION = "revision.txt"
+
+
+def _revision(source: str) -> str:
+    """A Hub model's commit, or a checksum of a folder's files."""
+    if not Path(source).is_dir():
+        return Path(hf_hub_download(source, "config.json")).parent.name
+    sums = [checksum(path) for path in sorted(Path(source).iterdir()) if path.is_file()]
+    return f"sha256:{hashlib.sha256(''.join(sums).encode()).hexdigest()}"
+
+
+def read_revision(folder: Path) -> str:
+    path = folder / _REVISION
+    return path.read_text(encoding="utf-8") if path.exists() else "not recorded"
+
+
+def check_base(spec: BaseSpec, name: str, folder: Path) -> None:
+    """Refuse a base that adaptation or fine-tuning would fail on."""
+    config = AutoConfig.from_pretrained(folder)
+    with torch.device("meta"):
+        model = (AutoModelForPreTraining if spec.adapt_epochs else AutoModel).from_config(config)
+    if not hasattr(getattr(model.base_model, "encoder", None), "layer"):
+        raise HumorError(f"{config.model_type} is not laid out like BERT or RoBERTa; use one that is.")
+    if spec.adapt_epochs and spec.next_sentence and not hasattr(model, "cls"):
+        raise HumorError(
+            f"{spec.model} has no next-sentence head. Add --set bases.{name}.next_sentence=false."
+        )
 
 
 def write_base(spec: BaseSpec, texts: list[str], seed: int, folder: Path) -> None:
@@ -23,6 +54,7 @@ def write_base(spec: BaseSpec, texts: list[str], seed: int, folder: Path) -> Non
     source = spec.model
     if source == TINY:
         write_tiny_encoder(texts, folder, seed)
+        (folder / _REVISION).write_text("untrained", encoding="utf-8")
         return
     try:
         config = AutoConfig.from_pretrained(source)
@@ -32,6 +64,7 @@ def write_base(spec: BaseSpec, texts: list[str], seed: int, folder: Path) -> Non
         torch.manual_seed(seed)
         model = loader.from_pretrained(source, config=config, dtype=torch.float32)
         tokenizer = AutoTokenizer.from_pretrained(source)
+        (folder / _REVISION).write_text(_revision(source), encoding="utf-8")
     except (OSError, ValueError) as error:
         raise HumorError(
             f"Cannot load the base encoder {source}. Check the name and the network, or give a "

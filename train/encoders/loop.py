@@ -15,7 +15,7 @@ from numpy.typing import NDArray
 from torch.optim.lr_scheduler import LambdaLR, LRScheduler, OneCycleLR
 
 from humor.errors import HumorError
-from train.encoders.checkpoints import load_checkpoint, save_checkpoint
+from train.encoders.checkpoints import Progress, load_checkpoint, save_checkpoint
 from train.log import RunLog
 
 CHECKPOINT_SECONDS = 240

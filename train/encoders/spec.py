@@ -15,6 +15,9 @@ class EncoderSpec(MemberSpec):
     base: Name
     pooling: Literal["first", "mean"] = "mean"
     epochs: Count
+    cross_validate: bool = (
+        True  # if not, one model learns from all rows, and the recipe needs validation rows
+    )
     batch: Count = 32
     rate: Rate
     head_rate: Rate
@@ -39,10 +42,19 @@ class EncoderSpec(MemberSpec):
     def check(self, name: str, recipe: Recipe) -> None:
         if self.base not in recipe.bases:
             raise ValueError(f"{name} names the unknown base {self.base}")
+        if not self.cross_validate and (self.role != "member" or not recipe.validation):
+            raise ValueError(f"without cross_validate, {name} must be a member, and validation above 0")
         if self.teacher:
             teacher = recipe.members.get(self.teacher)
             if not isinstance(teacher, EncoderSpec) or teacher.tasks != self.tasks or teacher.teacher:
                 raise ValueError(f"{name}'s teacher must be an encoder with its tasks, and untaught")
+
+    def exported_models(self, folds: int) -> int:
+        return super().exported_models(folds) if self.cross_validate else 1
+
+    @property
+    def exported_as_fitted(self) -> bool:
+        return self.cross_validate and not self.merge and self.storage != "int8"
 
     def entry_fields(self, recipe: Recipe) -> dict[str, Any]:
         max_tokens = recipe.bases[self.base].max_tokens

@@ -12,7 +12,6 @@ from tokenizers import Tokenizer
 from tqdm import tqdm
 from transformers import AutoConfig, AutoTokenizer, PreTrainedModel
 
-from humor.errors import HumorError
 from humor.members.encoder.checkpoint import HEADS, pad, pool
 from humor.tasks import WIDTH, Array
 from train.data.examples import Examples
@@ -43,8 +42,6 @@ class TaskModel:
             # On a CPU, and at tweet length, plain attention trains a third faster than sdpa.
             attn_implementation="eager" if accelerator.device.type == "cpu" else None,
         )
-        if not hasattr(getattr(self.model.base_model, "encoder", None), "layer"):
-            raise HumorError(f"{config.model_type} is not laid out like BERT or RoBERTa; use one that is.")
 
     def encode(self, texts: Sequence[str]) -> list[list[int]]:
         return [encoding.ids for encoding in self.tokenizer.encode_batch_fast(texts)]

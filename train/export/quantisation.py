@@ -15,13 +15,16 @@ from humor.members.encoder import int8
 from humor.members.encoder.checkpoint import HEADS
 
 
-def write_int8(model: torch.nn.Module, source: Path, folder: Path) -> None:
-    """The body's matrices as 8-bit integers with a scale for each row; the rest as it is."""
+def check_int8(source: Path) -> None:
     config = json.loads((source / "config.json").read_bytes())
     if config["model_type"] not in int8.MODEL_TYPES or config["hidden_act"] != "gelu":
         raise HumorError(
             f"8-bit storage is for {', '.join(int8.MODEL_TYPES)} with GELU. Set storage=float16."
         )
+
+
+def write_int8(model: torch.nn.Module, source: Path, folder: Path) -> None:
+    """The body's matrices as 8-bit integers with a scale for each row; the rest as it is."""
     stored = {}
     for key, tensor in model.state_dict().items():
         name, values = key.removeprefix(f"{model.base_model_prefix}."), tensor.numpy()

@@ -9,11 +9,10 @@ from typing import Any, Self
 
 import numpy as np
 
-from humor.bundle.manifest import MemberEntry
 from humor.members.encoder.member import Encoder
 from humor.tasks import Array
 from train.data.examples import Examples
-from train.encoders.base import write_base
+from train.encoders.base import check_base, read_revision, write_base
 from train.encoders.distillation import transfer_set, with_teacher_labels
 from train.encoders.domain_adaptation import adapt
 from train.encoders.finetuning import finetune, plan_epochs
@@ -21,7 +20,7 @@ from train.encoders.merging import mean_weights
 from train.encoders.spec import EncoderSpec
 from train.encoders.task_model import TaskModel
 from train.export.probes import fit_probes
-from train.export.quantisation import write_network
+from train.export.quantisation import check_int8, write_network
 from train.members.fitter import Fitter
 from train.recipes.schema import BaseSpec
 from train.seeding import generator
@@ -47,6 +46,8 @@ class EncoderFitter(Fitter[EncoderSpec]):
     @property
     def folds(self) -> range:
         """A teacher is fitted only where it has a student."""
+        if not self.spec.cross_validate:
+            return range(0)
         if self.spec.role != "teacher":
             return super().folds
         taught = [
@@ -78,12 +79,40 @@ class EncoderFitter(Fitter[EncoderSpec]):
     def open_fold(self, fold: int) -> TaskModel:
         return self.open(self.store.fold(self.name, fold))
 
+    def _pretrained(self) -> Path:
+        data, folder = self.data, self.store.base(self.spec.base) / "pretrained"
+        if not folder.exists():
+            self.store.write(folder, lambda partial: write_base(self.base, data.texts, data.seed, partial))
+        return folder
+
+    def check(self) -> None:
+        check_base(self.base, self.spec.base, self._pretrained())
+        if self.spec.storage == "int8" and self.spec.role != "teacher":
+            check_int8(self._pretrained())
+        if self.spec.teacher:
+            self.teacher.check()
+
+    def base_models(self) -> dict[str, str]:
+        return {self.base.model: read_revision(self._pretrained())}
+
+    def steps(self, only_fold: int | None) -> dict[Path, int]:
+        spec, data, every_row = self.spec, self.data, np.arange(len(self.data.texts))
+        texts = len(every_row) + (len(data.corpus.test.texts) if self.base.adapt_on_test_text else 0)
+        steps = {
+            self.store.base(spec.base) / "adapted": self.base.adapt_epochs * texts // self.base.adapt_batch
+        }
+        an_epoch = len(every_row) // spec.batch
+        for fold in self.folds:
+            if only_fold in (None, fold):
+                steps[self.store.fold(self.name, fold)] = round(spec.epochs * an_epoch * (1 - 1 / data.folds))
+        if only_fold is None and self.final_folder:
+            steps[self.final_folder] = an_epoch * (spec.polish_epochs if spec.cross_validate else spec.epochs)
+        return steps
+
     def fit_base(self) -> Path:
         """The folder that fine-tuning starts from, made if need be."""
-        data, home = self.data, self.store.base(self.spec.base)
-        pretrained, adapted = home / "pretrained", home / "adapted"
-        if not pretrained.exists():
-            self.store.write(pretrained, lambda folder: write_base(self.base, data.texts, data.seed, folder))
+        data, pretrained = self.data, self._pretrained()
+        adapted = pretrained.with_name("adapted")
         if not self.base.adapt_epochs:
             return pretrained
         if not adapted.exists():
@@ -94,6 +123,12 @@ class EncoderFitter(Fitter[EncoderSpec]):
             save = adapt(self.spec.base, self.base, texts, pretrained, checkpoint, data.seed, self.trainer)
             self.store.write(adapted, save)
         return adapted
+
+    def _start(self, examples: Examples) -> TaskModel:
+        model = self.open(self.fit_base())
+        if self.spec.pooling == "mean":
+            model.start_at_base_rates(examples)
+        return model
 
     def _transfer_set(self, folds: Sequence[int], copies: int) -> Examples:
         return transfer_set(self.spec, self.teacher.open_fold, folds, copies, self.data, self.store)
@@ -108,9 +143,7 @@ class EncoderFitter(Fitter[EncoderSpec]):
         random = generator(data.seed, "restyling", self.name, fold)
         epochs = plan_epochs(data.labelled(spec).take(rows), extras, spec.epochs, spec, data.prepare, random)
 
-        model = self.open(self.fit_base())
-        if spec.pooling == "mean":
-            model.start_at_base_rates(epochs[0])
+        model = self._start(epochs[0])
         held_out = data.prepared(data.corpus.train.take(data.held_out_rows(fold)))
         title = f"{self.name}, fold {fold}"
         checkpoint = self.store.fold(self.name, fold).with_suffix(".checkpoint")
@@ -127,46 +160,56 @@ class EncoderFitter(Fitter[EncoderSpec]):
         self.save_fold(fold, write)
 
     @property
-    def merged_folder(self) -> Path:
-        spec = self.spec
-        name = f"merged-{spec.polish_epochs}-{spec.polish_copies}-{round(spec.polish_rate * 1e9)}"
-        return self.store.member(self.name) / name
+    def final_folder(self) -> Path | None:
+        """Of the one model that is exported in place of the folds, if there is one."""
+        spec, home = self.spec, self.store.member(self.name)
+        if not spec.cross_validate:
+            return home / f"all-rows-{spec.polish_copies}"
+        if spec.merge:
+            return home / f"merged-{spec.polish_epochs}-{spec.polish_copies}-{round(spec.polish_rate * 1e9)}"
+        return None
 
-    def merge(self) -> None:
-        """Average the folds' weights, then polish the result on all rows."""
-        if not self.spec.merge or self.merged_folder.exists():
+    def fit_final(self) -> None:
+        """Train on all rows: from the mean of the folds' weights, or without folds from the base."""
+        spec, data, folder = self.spec, self.data, self.final_folder
+        if folder is None or folder.exists():
             return
-        model = self.open_fold(0)
-        model.model.load_state_dict(mean_weights(self.fold_folders))
-        if self.spec.polish_epochs:
-            self._polish(model)
-        self.store.write(self.merged_folder, model.save)
+        if spec.cross_validate:
+            model = self.open_fold(0)
+            model.model.load_state_dict(mean_weights(self.fold_folders))
+            title, count, rate = "polishing", spec.polish_epochs, spec.polish_rate
+        else:
+            model = self._start(data.labelled(spec))
+            title, count, rate = "all rows", spec.epochs, spec.rate
+        if count:
+            finetune(
+                f"{self.name}, {title}",
+                model,
+                self._epochs_on_all_rows(count),
+                folder.with_suffix(".checkpoint"),
+                data.seed,
+                self.trainer,
+                held_out=data.corpus.validation and data.prepared(data.corpus.validation),
+                rate_scale=rate / spec.rate,
+            )
+        self.store.write(folder, model.save)
 
-    def _polish(self, model: TaskModel) -> None:
+    def _epochs_on_all_rows(self, count: int) -> list[Examples]:
         spec, data = self.spec, self.data
         labelled, transfer = data.labelled(spec), None
         if spec.teacher:
+            for fold in self.taught_folds:
+                self.teacher.fit(fold)
             rows, raw = self.store.out_of_fold(spec.teacher, self.taught_folds, data.fold_of)
             labelled = with_teacher_labels(labelled, rows, raw, spec)
             transfer = self._transfer_set(self.taught_folds, spec.polish_copies)
         written = data.written(spec, np.arange(len(data.texts)))
         extras = [transfer, *[written] * spec.polish_copies]
         random = generator(data.seed, "polishing", self.name)
-        epochs = plan_epochs(labelled, extras, spec.polish_epochs, spec, data.prepare, random)
-        title, checkpoint = f"{self.name}, polishing", self.merged_folder.with_suffix(".checkpoint")
-        finetune(
-            title,
-            model,
-            epochs,
-            checkpoint,
-            data.seed,
-            self.trainer,
-            None,
-            rate_scale=spec.polish_rate / spec.rate,
-        )
+        return plan_epochs(labelled, extras, count, spec, data.prepare, random)
 
-    def export(self, entry: MemberEntry, folder: Path) -> None:
-        sources = [self.merged_folder] if self.spec.merge else self.fold_folders
+    def export(self, folder: Path) -> None:
+        sources = [self.final_folder] if self.final_folder else self.fold_folders
         for fold, source in enumerate(sources):
-            write_network(source, entry, folder / f"fold-{fold}")
-        fit_probes(Encoder(folder, entry, str(self.trainer.accelerator.device)), self.data)
+            write_network(source, self.entry, folder / f"fold-{fold}")
+        fit_probes(Encoder(folder, self.entry, str(self.trainer.accelerator.device)), self.data)

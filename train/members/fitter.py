@@ -1,21 +1,24 @@
 """What a kind of member must offer to be trained and exported."""
 
+import shutil
 from abc import ABC, abstractmethod
 from collections.abc import Callable
 from pathlib import Path
 from typing import Any, ClassVar, Generic, TypeVar, cast
 
 import numpy as np
+from numpy.typing import NDArray
 
 from humor.bundle.manifest import MemberEntry
 from humor.errors import HumorError
 from humor.tasks import Array
+from train.blend import uncalibrated_entry
 from train.data import model_made
 from train.data.dataset import Dataset
 from train.encoders.loop import Trainer
 from train.recipes.schema import MemberSpec, Recipe
-from train.stamps import stamp_values
-from train.store import HELD_OUT, Store
+from train.stamps import digest, stamp_values
+from train.store import HELD_OUT, Store, write_whole
 
 Spec = TypeVar("Spec", bound=MemberSpec)
 
@@ -34,7 +37,7 @@ class Fitter(ABC, Generic[Spec]):
         """Fit on the fold's training rows, and end with `save_fold`."""
 
     @abstractmethod
-    def export(self, entry: MemberEntry, folder: Path) -> None:
+    def export(self, folder: Path) -> None:
         """Fill `folder` with what the kind's scoring class reads."""
 
     @property
@@ -46,6 +49,10 @@ class Fitter(ABC, Generic[Spec]):
     def fold_folders(self) -> list[Path]:
         return [self.store.fold(self.name, fold) for fold in self.folds]
 
+    @property
+    def entry(self) -> MemberEntry:
+        return uncalibrated_entry(self.recipe, self.name)
+
     def stamp(self) -> dict[str, Any]:
         """Every value that shapes the folds."""
         values = stamp_values(self.spec)
@@ -56,18 +63,32 @@ class Fitter(ABC, Generic[Spec]):
     def claim(self) -> None:
         self.store.claim(self.store.member(self.name), self.stamp())
 
+    def check(self) -> object:
+        """Raise a HumorError for whatever training or export would refuse later."""
+        return None
+
+    def steps(self, only_fold: int | None) -> dict[Path, int]:
+        """Roughly how many optimiser steps each folder takes to make, for the estimate of the time left."""
+        return {}
+
+    def base_models(self) -> dict[str, str]:
+        """The pretrained models that the member derives from, with their revisions."""
+        return {}
+
     def fit_base(self) -> object:
         """Do the work that all folds share, if the kind has any."""
         return None
 
-    def merge(self) -> object:
-        """Do the training that follows the folds, if the kind has any."""
+    def fit_final(self) -> object:
+        """Train the model that is exported in place of the folds, if there is one."""
         return None
 
     def fit(self, only_fold: int | None = None) -> None:
         """Fit the folds that are not finished yet."""
         for fold in self.folds:
             if only_fold in (None, fold) and not self.store.fold(self.name, fold).exists():
+                for outdated in self.store.member(self.name).glob("exported-*"):
+                    shutil.rmtree(outdated, ignore_errors=True)
                 self.fit_fold(fold)
 
     def save_fold(self, fold: int, write: Callable[[Path], Array]) -> None:
@@ -81,3 +102,13 @@ class Fitter(ABC, Generic[Spec]):
 
         self.store.write(self.store.fold(self.name, fold), fill)
         self.trainer.log.record("fold", f"{self.name}, fold {fold}: done", member=self.name, fold=fold)
+
+    def out_of_fold(self) -> tuple[NDArray[np.int64], Array]:
+        return self.store.out_of_fold(self.name, self.folds, self.data.fold_of)
+
+    def exported(self) -> Path:
+        """The member's files as a bundle holds them. They are kept, so that an export resumes."""
+        folder = self.store.member(self.name) / f"exported-{digest(self.spec.model_dump_json())}"
+        if not folder.exists():
+            write_whole(folder, self.export)
+        return folder

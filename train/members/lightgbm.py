@@ -14,7 +14,7 @@ import numpy as np
 from joblib.externals.loky import get_reusable_executor
 from pydantic import Field, PositiveFloat, PositiveInt
 
-from humor.bundle.manifest import MemberEntry, Share
+from humor.bundle.manifest import Share
 from humor.tasks import RANGE, Array, Task
 from train.members.sparse import FoldData, SparseFitter, SparseSpec
 from train.recipes.schema import Recipe
@@ -67,6 +67,6 @@ class LightGbmFitter(SparseFitter[LightGbmSpec]):
             outputs.append(booster.predict(data.held_out, raw_score=True, num_threads=1))
         return np.column_stack(outputs)
 
-    def export(self, entry: MemberEntry, folder: Path) -> None:
+    def export(self, folder: Path) -> None:
         for source in self.fold_folders:
             shutil.copytree(source, folder / source.name, ignore=shutil.ignore_patterns(HELD_OUT))

@@ -8,7 +8,6 @@ from safetensors.numpy import save_file
 from scipy.sparse import csr_matrix
 from sklearn.linear_model import LogisticRegression, Ridge
 
-from humor.bundle.manifest import MemberEntry
 from humor.tasks import RANGE, Array
 from train.members.sparse import FoldData, SparseFitter, SparseSpec
 
@@ -59,7 +58,7 @@ class NbSvmFitter(SparseFitter[NbSvmSpec]):
     def fit_model(self, data: FoldData, folder: Path) -> Array:
         return fit_nbsvm(data, self.spec, folder)
 
-    def export(self, entry: MemberEntry, folder: Path) -> None:
+    def export(self, folder: Path) -> None:
         folds = [np.load(source / WEIGHTS) for source in self.fold_folders]
         weights = np.stack([fold["weights"] for fold in folds], axis=1)
         bias = np.stack([fold["bias"] for fold in folds])

@@ -1,7 +1,6 @@
 """What NB-SVM and LightGBM share: TF-IDF vocabularies, and each fold's matrices."""
 
 from abc import abstractmethod
-from collections import Counter
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
@@ -11,14 +10,13 @@ import numpy as np
 from pydantic import Field
 from scipy.sparse import csr_matrix, vstack
 
-from humor.bundle.manifest import FeatureEntry, Name
-from humor.errors import HumorError
-from humor.members.features import Features, TextBatch, ngrams
+from humor.bundle.manifest import Name
+from humor.members.features import Features, TextBatch
 from humor.tasks import Array
 from train.data.examples import Examples
 from train.data.restyling import restyle
 from train.members.fitter import Fitter
-from train.recipes.schema import FeatureSpec, MemberSpec, Recipe
+from train.recipes.schema import MemberSpec, Recipe
 from train.seeding import generator
 from train.stamps import stamp_values
 
@@ -35,20 +33,6 @@ class SparseSpec(MemberSpec):
 
 
 Spec = TypeVar("Spec", bound=SparseSpec)
-
-
-def fit_features(texts: list[str], spec: FeatureSpec) -> Features:
-    """From training text alone, with no labels, so that all folds can share one vocabulary."""
-    entry = FeatureEntry(unit=spec.unit, longest=spec.longest)
-    rows_with = Counter(ngram for text in texts for ngram in set(ngrams(text, entry)))
-    common = sorted(
-        (n for n, rows in rows_with.items() if rows >= spec.min_df), key=lambda n: (-rows_with[n], n)
-    )
-    if not common:
-        raise HumorError(f"No n-gram occurs in {spec.min_df} tweets. Use more rows, or a lower min_df.")
-    vocabulary = sorted(common[: spec.limit])
-    idf = 1 + np.log((1 + len(texts)) / (1 + np.array([rows_with[ngram] for ngram in vocabulary])))
-    return Features(entry, vocabulary, idf)
 
 
 @dataclass(frozen=True)
@@ -72,11 +56,13 @@ class SparseFitter(Fitter[Spec]):
     def fit_fold(self, fold: int) -> None:
         self.save_fold(fold, lambda folder: self.fit_model(self._fold_data(fold), folder))
 
-    @cached_property
+    @property
     def _features(self) -> dict[str, Features]:
-        return {
-            name: fit_features(self.data.texts, self.recipe.features[name]) for name in self.spec.features
-        }
+        return {name: self.data.features(self.recipe.features[name]) for name in self.spec.features}
+
+    def check(self) -> object:
+        """A vocabulary may turn out empty."""
+        return self._features
 
     def _matrix(self, texts: list[str]) -> csr_matrix:
         return TextBatch(texts, self._features).matrix(self.spec.features)

@@ -54,6 +54,14 @@ class MemberSpec(Values):
     def check(self, name: str, recipe: "Recipe") -> None:
         """Raise a ValueError if these values do not fit the rest of the recipe."""
 
+    def exported_models(self, folds: int) -> int:
+        return 1 if self.merge else folds
+
+    @property
+    def exported_as_fitted(self) -> bool:
+        """Whether the folds' out-of-fold outputs speak for what is exported."""
+        return not self.merge
+
     def entry_fields(self, recipe: "Recipe") -> dict[str, Any]:
         """What the kind's scoring class needs in its manifest entry."""
         return {}
@@ -61,6 +69,7 @@ class MemberSpec(Values):
 
 class BlendSpec(Values):
     calibrate: bool = True
+    shrinkage: Rate = 0.1  # how hard calibration is pulled toward leaving a member's outputs as they are
     later_rows: bool = False  # on HAHA, fit the joke task on the tweets that were collected last
     threshold: Share | None = None  # fitted unless given
     published_weights: dict[Task, dict[Name, Share]] = {}
@@ -72,6 +81,7 @@ class Recipe(Values):
     preparation: Preparation
     folds: int = Field(5, ge=2)
     seed: int = Field(2019, ge=0, lt=2**31)
+    validation: float = Field(0, ge=0, le=0.5)  # share of training rows that no member is fitted on
     sample: Count | None = None  # train and test on at most so many rows
     made_up: bool = False  # without --data, generate the rows
     bases: dict[Name, BaseSpec]
