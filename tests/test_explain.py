@@ -10,7 +10,7 @@ from humor.explain.attention import by_word
 from humor.explain.deletion import Deletions
 from humor.explain.pairs import interactions
 from humor.explain.words import shapley
-from humor.text import prepare
+from humor.preparation import prepare
 from humor.ui import attention_views, views
 from tests.conftest import JOKE
 

@@ -4,7 +4,8 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from humor.text import origins, prepare, units
+from humor.preparation import origins, prepare
+from humor.text import units
 
 
 @pytest.mark.parametrize(

@@ -8,8 +8,8 @@ from pydantic_core import from_json
 
 from humor.bundle.scores import Scores
 from humor.errors import HumorError
+from humor.preparation import Preparation
 from humor.tasks import WIDTH, Task
-from humor.text import Preparation
 
 FORMAT = 2
 MANIFEST = "manifest.json"

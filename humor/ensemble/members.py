@@ -7,8 +7,9 @@ from humor.bundle.manifest import FeatureEntry, MemberEntry
 from humor.members.encoder.member import Encoder
 from humor.members.features import Features, TextBatch
 from humor.members.kinds import KINDS
+from humor.preparation import Preparation, origins, prepare
 from humor.tasks import Array
-from humor.text import Preparation, origins, prepare, units
+from humor.text import units
 
 
 class Members:

@@ -6,8 +6,9 @@ import numpy as np
 
 from humor.ensemble.ensemble import Ensemble
 from humor.errors import HumorError
+from humor.preparation import origins
 from humor.results import Attention
-from humor.text import origins, units
+from humor.text import units
 
 SPECIAL = (0, 0)
 

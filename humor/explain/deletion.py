@@ -6,10 +6,26 @@ import numpy as np
 from numpy.typing import NDArray
 
 from humor.ensemble.ensemble import Ensemble
+from humor.preparation import Span, origins
 from humor.tasks import Array, Task
 from humor.text import units
 
 Masks = NDArray[np.bool_]  # variants × words; True keeps the word
+
+
+def _surviving(ensemble: Ensemble, text: str, spans: list[Span]) -> list[Span]:
+    """Only what survives preparation can have an effect: not a link, a handle or a final line break."""
+    prepared, read = ensemble.prepare(text), np.zeros(len(text), bool)
+    for character, (start, end) in zip(prepared, origins(text, ensemble.preparation), strict=True):
+        if not character.isspace():
+            read[start:end] = True
+
+    def survives(start: int, end: int) -> bool:
+        if text[start:end].isspace():
+            return ensemble.prepare(f"{text[:start]} {text[end:]}") != prepared
+        return bool(read[start:end].any())
+
+    return [span for span in spans if survives(*span)]
 
 
 class Deletions:
@@ -18,13 +34,7 @@ class Deletions:
     def __init__(self, ensemble: Ensemble, text: str, first_fold_only: bool = True) -> None:
         self._ensemble, self.text, self._first_fold_only = ensemble, text, first_fold_only
         self.units = units(text)
-        # Only what survives preparation can have an effect: not a link, or a final line break.
-        read = ensemble.prepare(text)
-        self.words = [
-            (start, end)
-            for start, end in self.units
-            if ensemble.prepare(text[start:end]) or ensemble.prepare(f"{text[:start]} {text[end:]}") != read
-        ]
+        self.words = _surviving(ensemble, text, self.units)
         manifest = ensemble.manifest
         tasks: tuple[Task, Task] = ("joke", manifest.funniness_task)
         self.columns = [(t, m.name) for m in manifest.members for t in m.tasks if t in tasks]

@@ -6,8 +6,9 @@ from difflib import SequenceMatcher
 from humor.bundle.locate import ASSETS
 from humor.bundle.manifest import Manifest
 from humor.evaluation import scoreboard
+from humor.preparation import Span
 from humor.results import Explanation, Prediction
-from humor.text import MAX_CHARACTERS, Span, units
+from humor.text import MAX_CHARACTERS, units
 from humor.ui.rendering import render
 
 EXAMPLES: dict[str, list[str]] = json.loads((ASSETS / "examples.json").read_bytes())

@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 from sklearn.model_selection import StratifiedKFold
 
 from humor.members.features import Features
-from humor.text import Preparation, prepare
+from humor.preparation import Preparation, prepare
 from train.data.corpus import Corpus, Rows
 from train.data.examples import Examples
 from train.data.features import fit_features

@@ -7,8 +7,8 @@ from pydantic import PositiveFloat as Rate
 from pydantic import PositiveInt as Count
 
 from humor.bundle.manifest import Name, Share
+from humor.preparation import Preparation
 from humor.tasks import Task
-from humor.text import Preparation
 
 
 class Values(BaseModel):
