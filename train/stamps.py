@@ -15,6 +15,7 @@ _AFTER_FITTING = {"role", "merge", "storage", "polish_epochs", "polish_rate", "p
 _IMPLIED: dict[str, Any] = {
     # bases
     "max_tokens": 128,
+    "uncased": False,
     "adapt_epochs": 0,
     "adapt_rate": 5e-5,
     "adapt_batch": 32,

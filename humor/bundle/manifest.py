@@ -17,6 +17,7 @@ CARD = "README.md"
 
 Name = Annotated[str, Field(pattern=r"^[a-z0-9][a-z0-9_-]*$")]
 Share = Annotated[float, Field(ge=0, le=1)]
+Unit = Literal["word", "character", "shape"]
 _Inside = Annotated[str, Field(pattern=r"^(\w[\w.-]*/)*\w[\w.-]*$")]
 
 
@@ -52,8 +53,9 @@ class MemberEntry(BaseModel):
 
 
 class FeatureEntry(BaseModel):
-    unit: Literal["word", "character"]
+    unit: Unit
     longest: int = Field(ge=1, le=100)
+    uncased: bool = False  # for characters: read without capitals or accents, as words always are
 
 
 class Provenance(BaseModel):

@@ -1,32 +1,18 @@
 """TF-IDF features, computed once for every fold of every sparse member."""
 
 import json
-import unicodedata
 from collections import Counter
 from collections.abc import Sequence
 from pathlib import Path
 from typing import Self
 
 import numpy as np
-import regex
 from safetensors.numpy import load_file, save_file
 from scipy.sparse import csr_matrix, hstack
 
 from humor.bundle.manifest import FeatureEntry
+from humor.members.ngrams import ngrams
 from humor.tasks import Array
-
-_TOKEN = regex.compile(r"\w+|\n|\S")
-_ACCENTS = regex.compile(r"\p{Mn}+")
-
-
-def ngrams(text: str, entry: FeatureEntry) -> list[str]:
-    """Cased character n-grams, or n-grams of words and punctuation without case or accents."""
-    sizes = range(1, entry.longest + 1)
-    if entry.unit == "character":
-        text = f" {text} "
-        return [text[i : i + n] for n in sizes for i in range(len(text) - n + 1)]
-    tokens = _TOKEN.findall(_ACCENTS.sub("", unicodedata.normalize("NFKD", text.lower())))
-    return [" ".join(tokens[i : i + n]) for n in sizes for i in range(len(tokens) - n + 1)]
 
 
 class Features:

@@ -6,13 +6,14 @@ import numpy as np
 
 from humor.bundle.manifest import FeatureEntry
 from humor.errors import HumorError
-from humor.members.features import Features, ngrams
+from humor.members.features import Features
+from humor.members.ngrams import ngrams
 from train.recipes.schema import FeatureSpec
 
 
 def fit_features(texts: list[str], spec: FeatureSpec) -> Features:
     """From training text alone, with no labels, so that all folds can share one vocabulary."""
-    entry = FeatureEntry(unit=spec.unit, longest=spec.longest)
+    entry = FeatureEntry(unit=spec.unit, longest=spec.longest, uncased=spec.uncased)
     rows_with = Counter(ngram for text in texts for ngram in set(ngrams(text, entry)))
     common = sorted(
         (n for n, rows in rows_with.items() if rows >= spec.min_df), key=lambda n: (-rows_with[n], n)

@@ -5,7 +5,7 @@ from pathlib import Path
 
 import torch
 from huggingface_hub import hf_hub_download
-from tokenizers import Tokenizer, normalizers
+from tokenizers import Regex, Tokenizer, normalizers
 from transformers import (
     AutoConfig,
     AutoModel,
@@ -49,6 +49,22 @@ def check_base(spec: BaseSpec, name: str, folder: Path) -> None:
         )
 
 
+def _normalizers(spec: BaseSpec) -> list[normalizers.Normalizer]:
+    steps: list[normalizers.Normalizer] = []
+    if spec.line_break:
+        steps.append(normalizers.Replace("\n", spec.line_break))
+    if spec.uncased:
+        steps.append(normalizers.Lowercase())
+        steps += [normalizers.Replace(*pair) for pair in zip("áéíóúü", "aeiouu", strict=True)]
+        # A word that follows an opening mark is then cut into the same pieces as anywhere else.
+        steps += [
+            normalizers.Replace(Regex("[¿¡]"), " "),
+            normalizers.Replace(Regex(r"(?<!\w)-"), " - "),
+            normalizers.Replace('"', ' " '),
+        ]
+    return steps
+
+
 def write_base(spec: BaseSpec, texts: list[str], seed: int, folder: Path) -> None:
     """The vocabulary is pruned to what `texts` need."""
     source = spec.model
@@ -71,12 +87,13 @@ def write_base(spec: BaseSpec, texts: list[str], seed: int, folder: Path) -> Non
             f"folder. ({str(error).splitlines()[0]})"
         ) from error
 
-    if spec.line_break or spec.vocabulary:
+    if spec.line_break or spec.uncased or spec.vocabulary:
         backend = Tokenizer.from_str(tokenizer.backend_tokenizer.to_str())
         backend.no_padding()
-        if spec.line_break:
-            steps = [normalizers.Replace("\n", spec.line_break), backend.normalizer]
-            backend.normalizer = normalizers.Sequence([step for step in steps if step is not None])
+        if steps := _normalizers(spec):
+            if backend.normalizer is not None:
+                steps.append(backend.normalizer)
+            backend.normalizer = normalizers.Sequence(steps)
         if spec.vocabulary:
             backend, old_ids = prune(backend, texts, spec.vocabulary)
             rows = model.get_input_embeddings().weight.data[old_ids].clone()

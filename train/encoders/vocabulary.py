@@ -26,6 +26,13 @@ def prune(tokenizer: Tokenizer, texts: Sequence[str], size: int) -> tuple[Tokeni
     kept |= {index for index, (piece, _) in enumerate(pieces) if _CHARACTER.fullmatch(piece)}
     kept |= {index for encoding in tokenizer.encode_batch(texts) for index in encoding.ids}
     spare = [i for i, (piece, _) in enumerate(pieces) if i not in kept and _SPANISH.fullmatch(piece)]
+    if (normalizer := tokenizer.normalizer) is not None:  # an uncased one makes some pieces unreachable
+        letters = {index: pieces[index][0].lstrip("▁") for index in spare}
+        spare = [
+            index
+            for index in spare
+            if normalizer.normalize_str(letters[index]).lstrip("▁ ") == letters[index]
+        ]
     spare.sort(key=lambda index: -pieces[index][1])
     old_ids = sorted([*kept, *spare[: max(0, size - len(kept))]])
 

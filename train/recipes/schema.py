@@ -6,7 +6,7 @@ from pydantic import BaseModel, ConfigDict, Field, SerializeAsAny, model_validat
 from pydantic import PositiveFloat as Rate
 from pydantic import PositiveInt as Count
 
-from humor.bundle.manifest import Name, Share
+from humor.bundle.manifest import Name, Share, Unit
 from humor.preparation import Preparation
 from humor.tasks import Task
 
@@ -23,6 +23,7 @@ class BaseSpec(Values):
     layers: Count | None = None  # keep only the first so many
     vocabulary: Count | None = None  # prune a SentencePiece vocabulary to this size
     line_break: str | None = None  # what the tokenizer reads in place of one
+    uncased: bool = False  # the tokenizer reads no capitals, accents, ¿ or ¡
     adapt_epochs: int = Field(0, ge=0)
     adapt_rate: Rate = 5e-5
     adapt_batch: Count = 32
@@ -33,7 +34,8 @@ class BaseSpec(Values):
 class FeatureSpec(Values):
     """One TF-IDF vocabulary."""
 
-    unit: Literal["word", "character"]
+    unit: Unit
+    uncased: bool = False  # for characters: read without capitals or accents, as words always are
     longest: Count
     min_df: Count = 3
     limit: Count | None = None
