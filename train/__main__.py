@@ -47,7 +47,7 @@ def main(
     ] = Device.AUTO,
 ) -> None:
     """Train an ensemble and export it as a bundle. Run the same command again to resume."""
-    from humor.evaluation.scoreboard import by_member
+    from humor.evaluation.scoreboard import by_member, everyday
     from train.curves import draw_curves
     from train.data.loading import load_corpus
     from train.encoders.loop import Trainer
@@ -56,13 +56,17 @@ def main(
     from train.log import RunLog
     from train.pipeline import Pipeline
     from train.recipes.loading import load_recipe
+    from train.stamps import is_from_first_release
 
     changes = list(overrides or [])
     if seed is not None:
         changes.append(f"seed={seed}")
     if paper_weights:
         changes.append("blend.use_published_weights=true")
-    values = load_recipe(recipe, changes)
+    first_release = is_from_first_release(out)
+    if first_release:
+        notify(f"{out} was started by the first release, and goes on with that release's recipe.")
+    values = load_recipe(recipe, changes, first_release)
     accelerator = make_accelerator(device.value)
     with accelerator.main_process_first():
         corpus = load_corpus(values, data, column)
@@ -74,6 +78,8 @@ def main(
         notify(f"The learning curves are in {curves}.")
     if scores:
         print(by_member(scores).markdown())
+        for half, on_half in scores.everyday.items():
+            print(f"\nThe everyday exam's {half} half:\n{everyday(on_half).markdown()}")
         if "f1" in scores.later_rows:
             print(f"\nOn the later rows it was fitted to, the blend's F1 is {scores.later_rows['f1']:.3f}.")
         if not scores.comparable:

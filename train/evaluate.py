@@ -6,9 +6,12 @@ import numpy as np
 
 from humor.bundle.scores import Metrics, ScoreRow, Scores
 from humor.evaluation.metrics import BatchPrediction, f1, intervals, measure
+from humor.tasks import Array
 from train.blend import Blend, RawOutputs, fit_blend
 from train.data.corpus import Corpus, Rows
-from train.data.restyling import CHANGES
+from train.data.everyday import as_rows, read_exam
+from train.data.restyling import SHORTCUTS
+from train.export.everyday_scores import everyday_scores
 from train.export.staging import StagedMembers
 from train.members.fitter import Fitter
 from train.recipes.schema import Recipe
@@ -51,6 +54,19 @@ def _fill(scores: Scores, rows_name: str, blend: Blend, raw: RawOutputs, rows: R
         setattr(scores.blend, rows_name, measure(blend.predict(raw), rows.labels))
 
 
+def _add_everyday_scores(
+    scores: Scores, half: str, blend: Blend, staged: StagedMembers, corpus: Corpus
+) -> None:
+    """Not for a user's own file, whose idea of a joke may be another."""
+    if not corpus.share_of_haha or not any("joke" in entry.outputs for entry in blend.entries):
+        return
+
+    def joke_probability(texts: list[str]) -> Array:
+        return blend.predict(staged.raw(texts, "everyday texts")).values["joke"][:, 0]
+
+    scores.everyday[half] = everyday_scores(read_exam(half), joke_probability, blend.threshold)
+
+
 def blend_and_validate(
     recipe: Recipe, corpus: Corpus, members: Sequence[Fitter], staged: StagedMembers
 ) -> tuple[Blend, Scores]:
@@ -68,25 +84,34 @@ def blend_and_validate(
     if corpus.validation:
         raw = staged.raw(corpus.validation.texts, "validation rows")
         scores.validation_rows = len(corpus.validation.texts)
-        scores.fitted_on_validation = not all(fitter.spec.exported_as_fitted for fitter in members)
-        if scores.fitted_on_validation:
+        with_everyday = recipe.blend.everyday and corpus.share_of_haha > 0
+        as_fitted = all(fitter.spec.exported_as_fitted for fitter in members)
+        scores.fitted_on_validation = with_everyday or not as_fitted
+        if with_everyday:
+            everyday = as_rows(read_exam("choose"))
+            more = staged.raw(everyday.texts, "everyday texts")
+            both = {name: np.concatenate([raw[name], more[name]], axis=1) for name in raw}
+            blend = fit_blend(recipe, both, corpus.validation.followed_by(everyday))
+        elif not as_fitted:
             blend = fit_blend(recipe, raw, corpus.validation)
         _fill(scores, "validation", blend, raw, corpus.validation)
+        _add_everyday_scores(scores, "choose", blend, staged, corpus)
     scores.later_rows = blend.later_rows
     return blend, scores
 
 
-def add_test_scores(scores: Scores, blend: Blend, staged: StagedMembers, test: Rows) -> None:
-    scores.test_rows = len(test.texts)
-    _fill(scores, "test", blend, staged.raw(test.texts, "test rows"), test)
+def add_test_scores(scores: Scores, blend: Blend, staged: StagedMembers, corpus: Corpus) -> None:
+    scores.test_rows = len(corpus.test.texts)
+    _fill(scores, "test", blend, staged.raw(corpus.test.texts, "test rows"), corpus.test)
+    _add_everyday_scores(scores, "report", blend, staged, corpus)
 
 
 def _shortcuts(
     blend: Blend, staged: StagedMembers, rows: Rows, predicted: BatchPrediction
 ) -> dict[str, Metrics]:
     """For each change, the share of verdicts it flips among the tweets that it alters."""
-    found: dict[str, Metrics] = {name: {} for name in CHANGES}
-    for name, change in CHANGES.items():
+    found: dict[str, Metrics] = {name: {} for name in SHORTCUTS}
+    for name, change in SHORTCUTS.items():
         for kind, label in (("statements", 0), ("jokes", 1)):
             random = np.random.default_rng(0)
             chosen = random.permutation(np.flatnonzero(rows.labels.joke == label))[:SHORTCUT_ROWS]

@@ -80,7 +80,7 @@ class Pipeline:
         staged = self._stage(members, stage or "export")
         blend, scores = evaluate.blend_and_validate(recipe, corpus, members, staged)
         if shipping or test:
-            evaluate.add_test_scores(scores, blend, staged, corpus.test)
+            evaluate.add_test_scores(scores, blend, staged, corpus)
         stage_alone = (lambda fitter: self._stage([fitter], fitter.name)) if shipping or test else None
         scores.members += evaluate.outsider_rows(fitters, stage_alone)
         if shipping:

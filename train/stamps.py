@@ -2,6 +2,7 @@
 
 import hashlib
 import json
+from pathlib import Path
 from typing import Any
 
 from train.recipes.schema import Values
@@ -25,6 +26,7 @@ _IMPLIED: dict[str, Any] = {
     "min_df": 3,
     # all members
     "restyled": 0,
+    "retyped": 0,
     "use_votes": True,
     "model_labels": False,
     "model_tweets": False,
@@ -79,3 +81,8 @@ def differences(found: dict[str, Any], wanted: dict[str, Any]) -> list[str]:
     """The keys whose values differ between two stamps."""
     found, wanted = _without_implied(found), _without_implied(wanted)
     return sorted(key for key in found | wanted if found.get(key) != wanted.get(key))
+
+
+def is_from_first_release(out: Path) -> bool:
+    """Every later run's stamp has `validation`."""
+    return (out / STAMP).is_file() and "validation" not in json.loads((out / STAMP).read_bytes())

@@ -12,6 +12,15 @@ class ScoreRow(BaseModel):
     test: Metrics = {}
 
 
+class EverydayScores(BaseModel):
+    """On one half of the everyday exam."""
+
+    summary: Metrics
+    kinds: dict[
+        str, Metrics
+    ]  # rows, is_joke, and the share called jokes: of all, and of those typed on a phone
+
+
 class Scores(BaseModel):
     corpus: str = ""
     comparable: bool = False  # measured on the whole HAHA test, as the leaderboards were
@@ -26,3 +35,4 @@ class Scores(BaseModel):
     probes: dict[str, list[FiniteFloat]] = {}
     by_length: dict[str, Metrics] = {}
     shortcuts: dict[str, Metrics] = {}
+    everyday: dict[str, EverydayScores] = {}  # by half: "choose" may have shaped the bundle, "report" has not

@@ -36,6 +36,10 @@ class Labels:
     def take(self, rows: NDArray) -> Self:
         return type(self)(*(getattr(self, field.name)[rows] for field in fields(self)))
 
+    def __add__(self, other: Self) -> Self:
+        names = [field.name for field in fields(self)]
+        return type(self)(*(np.concatenate([getattr(self, name), getattr(other, name)]) for name in names))
+
     def of(self, task: Task) -> Array:
         """The right answers to a task, as rows × the task's columns."""
         if task == "funniness":

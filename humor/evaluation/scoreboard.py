@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from humor.bundle.scores import Metrics, ScoreRow, Scores
+from humor.bundle.scores import EverydayScores, Metrics, ScoreRow, Scores
 from humor.evaluation.metrics import TITLES
 
 HAHA = "HAHA"
@@ -33,6 +33,35 @@ LEADERBOARDS = {
     },
 }
 MAIN = ("f1", "rmse_all", "rmse_jokes", "mechanism_macro_f1", "target_micro_f1", "calibration_error")
+EVERYDAY = {
+    "accuracy": "right, with jokes and others counting half each",
+    "jokes_found": "jokes found",
+    "above_twin": "a joke scores above its flat twin",
+    "both_right": "both of those verdicts are right",
+    "plain_dialogues": "plain dialogues called jokes",
+    "plain_questions": "plain questions called jokes",
+    "sad": "sad statements called jokes",
+    "flipped_bare": "verdicts flipped without capitals, accents and punctuation",
+    "flipped_retweet": "verdicts flipped by a retweet prefix",
+}
+EVERYDAY_KINDS = {
+    "pun": "puns",
+    "deadpan": "deadpan jokes",
+    "irony": "ironic remarks",
+    "riddle": "riddles",
+    "dialogue": "joke dialogues",
+    "slang": "jokes in regional slang",
+    "flat-twin": "those jokes' flat twins",
+    "plain-dialogue": "plain dialogues",
+    "question": "plain questions",
+    "answered-question": "answered questions",
+    "sad": "sad or frightened statements",
+    "complaint": "complaints",
+    "greeting": "greetings",
+    "news": "news",
+    "laughter": "laughter alone",
+    "mash": "keyboard mash",
+}
 
 
 @dataclass(frozen=True)
@@ -106,3 +135,19 @@ def shortcuts(scores: Scores) -> Grid:
         for name, metrics in sorted(scores.shortcuts.items())
     ]
     return Grid(["change", "statements flipped", "mean shift", "jokes flipped", "mean shift"], rows)
+
+
+def everyday(scores: EverydayScores) -> Grid:
+    rows = [[title, _figure(scores.summary, name, ".1%")] for name, title in EVERYDAY.items()]
+    return Grid(["everyday texts", "this model"], rows)
+
+
+def everyday_kinds(scores: EverydayScores) -> Grid:
+    rows = []
+    for kind, title in EVERYDAY_KINDS.items():
+        if metrics := scores.kinds.get(kind):
+            shares = [_figure(metrics, name, ".0%") for name in ("called_jokes", "phone_called_jokes")]
+            rows.append(
+                [title, _figure(metrics, "rows", ",.0f"), _figure(metrics, "is_joke", ".0%"), *shares]
+            )
+    return Grid(["kind of text", "rows", "are jokes", "called jokes", "of those typed on a phone"], rows)

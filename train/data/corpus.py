@@ -19,11 +19,18 @@ class Rows:
     labels: Labels
     model_data: ModelData | None = None  # only HAHA's training rows have any
     later: NDArray[np.bool_] | None = None  # which of those were collected last
+    edits: list[str | None] | None = None  # and each one's text with the humor edited out, if there is one
 
     def take(self, rows: NDArray) -> "Rows":
         model_data = self.model_data and self.model_data.take(rows)
         later = None if self.later is None else self.later[rows]
-        return Rows([self.texts[row] for row in rows], self.labels.take(rows), model_data, later)
+        edits = None if self.edits is None else [self.edits[row] for row in rows]
+        return Rows([self.texts[row] for row in rows], self.labels.take(rows), model_data, later, edits)
+
+    def followed_by(self, other: "Rows") -> "Rows":
+        """For fitting a blend: the other rows count as later ones, and model-made data is left out."""
+        later = None if self.later is None else np.r_[self.later, np.ones(len(other.texts), bool)]
+        return Rows(self.texts + other.texts, self.labels + other.labels, later=later)
 
     def later_rebalanced(self) -> NDArray[np.int64] | None:
         """The later rows, some repeated so that jokes have the share they have in all rows.
@@ -61,11 +68,13 @@ class Corpus:
     test: Rows
     validation: Rows | None = None
     whole_haha: bool = False
+    share_of_haha: float = 0  # of its training rows; a sample learns from as much of the contrast data
     checksums: dict[str, str] = field(default_factory=dict)  # of the files that it was read from
 
     def sample(self, size: int, seed: int) -> "Corpus":
         train, test = self.train.sample(size, seed), self.test.sample(size, seed)
-        return replace(self, train=train, test=test, whole_haha=False)
+        share = self.share_of_haha * len(train.texts) / len(self.train.texts)
+        return replace(self, train=train, test=test, whole_haha=False, share_of_haha=share)
 
     def with_validation(self, share: float, seed: int) -> "Corpus":
         """Set that share of the training rows aside. A small corpus gives more, up to a quarter."""

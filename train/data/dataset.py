@@ -11,10 +11,11 @@ from sklearn.model_selection import StratifiedKFold
 
 from humor.members.features import Features
 from humor.preparation import Preparation, prepare
+from train.data.contrast import in_share, written_examples
 from train.data.corpus import Corpus, Rows
 from train.data.examples import Examples
 from train.data.features import fit_features
-from train.data.soft_labels import averaged, from_labels, from_model
+from train.data.soft_labels import averaged, from_labels, from_model, joke_only
 from train.recipes.schema import FeatureSpec, MemberSpec
 
 
@@ -79,3 +80,22 @@ class Dataset:
             return None
         data = self.corpus.train.model_data.take(rows)
         return from_model([self.prepare(tweet) for tweet in data.tweets], data.tweet_labels, spec.tasks)
+
+    def with_edits(self, examples: Examples, spec: MemberSpec, rows: NDArray[np.int64]) -> Examples:
+        """The examples of these rows, then the edit of each that has one. It never leaves its row's folds."""
+        edits, contrast = self.corpus.train.edits, spec.contrast
+        if not (edits and contrast and contrast.edit_weight):
+            return examples.take(rows)
+        used = in_share(len(edits), contrast.amount, self.seed, "edits")
+        edited = {index: text for index, row in enumerate(rows) if used[row] and (text := edits[row])}
+        twins = joke_only(
+            [self.prepare(text) for text in edited.values()], False, contrast.edit_weight, spec.tasks
+        )
+        return examples.take(rows).with_twins(twins, np.array(list(edited)))
+
+    def contrast(self, spec: MemberSpec) -> Examples | None:
+        """The written pairs and plain texts. They come from no corpus row, so every fold has them all."""
+        if not (spec.contrast and self.corpus.share_of_haha):
+            return None
+        share = spec.contrast.amount * self.corpus.share_of_haha
+        return written_examples(spec.contrast, spec.tasks, self.prepare, share, self.seed)

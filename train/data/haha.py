@@ -11,8 +11,9 @@ from humor.bundle.checksums import checksum
 from humor.errors import HumorError
 from humor.evaluation.scoreboard import HAHA
 from humor.files.reading import read_table
-from train.data import model_made
+from train.data import contrast, model_made
 from train.data.corpus import Corpus
+from train.data.everyday import EXAM
 from train.data.model_made import read_model_data
 from train.data.own_file import labelled_rows
 
@@ -57,6 +58,7 @@ def load_haha(folder: Path) -> Corpus:
     train, test = (read_table(folder / name) for name in FILES)
     model_data = read_model_data(train.texts("id"))
     later = np.arange(len(train.rows)) >= FIRST_LATER_ROW
-    rows = replace(labelled_rows(train), model_data=model_data, later=later)
-    checksums = FILES | model_made.checksums()
-    return Corpus(HAHA, rows, labelled_rows(test), whole_haha=True, checksums=checksums)
+    edits = contrast.read_edits(train.texts("id"), train.texts())
+    rows = replace(labelled_rows(train), model_data=model_data, later=later, edits=edits)
+    checksums = FILES | model_made.checksums() | contrast.checksums() | {EXAM.name: checksum(EXAM)}
+    return Corpus(HAHA, rows, labelled_rows(test), whole_haha=True, share_of_haha=1, checksums=checksums)

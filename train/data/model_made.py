@@ -12,8 +12,8 @@ from humor.bundle.checksums import checksum
 from humor.evaluation.labels import VOTES, Labels
 from humor.tasks import MECHANISMS, TARGETS, Array
 
-LABELS = Path(__file__).parent.parent / "model-made" / "labels.csv"
-TWEETS = LABELS.with_name("tweets.jsonl")
+FOLDER = Path(__file__).parent.parent / "model-made"
+LABELS, TWEETS = FOLDER / "labels.csv", FOLDER / "tweets.jsonl"
 _SUREST = 9  # the joke column is a digit
 
 

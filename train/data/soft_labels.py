@@ -31,7 +31,7 @@ def from_labels(texts: list[str], labels: Labels, tasks: Sequence[Task], use_vot
         targets["joke"] = joke_share(labels)[:, None]
     if use_votes and "funniness" in tasks:
         weights["funniness"] *= rating_weights(labels)
-    return Examples(texts, np.hstack([*targets.values()]), np.column_stack([*weights.values()]))
+    return Examples.unpaired(texts, np.hstack([*targets.values()]), np.column_stack([*weights.values()]))
 
 
 def from_model(texts: list[str], labels: Labels, tasks: Sequence[Task]) -> Examples:
@@ -41,7 +41,7 @@ def from_model(texts: list[str], labels: Labels, tasks: Sequence[Task]) -> Examp
     weight = {"funniness": 2 * joke, "expected_funniness": 0 * joke}
     examples = from_labels(texts, labels, tasks, use_votes=False)
     scale = np.column_stack([weight.get(task, np.ones(len(texts))) for task in tasks])
-    return Examples(texts, examples.targets, examples.weights * scale)
+    return Examples.unpaired(texts, examples.targets, examples.weights * scale)
 
 
 def averaged(first: Examples, second: Examples, tasks: Sequence[Task]) -> Examples:
@@ -49,7 +49,7 @@ def averaged(first: Examples, second: Examples, tasks: Sequence[Task]) -> Exampl
     share = second.weights / np.maximum(first.weights + second.weights, 1e-9)
     share = np.repeat(share, [WIDTH[task] for task in tasks], axis=1)
     targets = first.targets + share * (second.targets - first.targets)
-    return Examples(first.texts, targets, np.maximum(first.weights, second.weights))
+    return Examples.unpaired(first.texts, targets, np.maximum(first.weights, second.weights))
 
 
 def from_teacher(texts: list[str], raw: Array, tasks: Sequence[Task]) -> Examples:
@@ -63,4 +63,13 @@ def from_teacher(texts: list[str], raw: Array, tasks: Sequence[Task]) -> Example
     everywhere = np.ones(len(texts))
     joke = targets["joke"][:, 0] if "joke" in targets else everywhere
     weights = [everywhere if task in ("joke", "expected_funniness") else joke for task in tasks]
-    return Examples(texts, np.hstack([*targets.values()]), np.column_stack(weights))
+    return Examples.unpaired(texts, np.hstack([*targets.values()]), np.column_stack(weights))
+
+
+def joke_only(texts: list[str], is_joke: bool, weight: float | Array, tasks: Sequence[Task]) -> Examples:
+    """Texts that teach the joke task and no other."""
+    targets = np.zeros((len(texts), sum(WIDTH[task] for task in tasks)))
+    weights = np.zeros((len(texts), len(tasks)))
+    targets[:, columns(tasks)["joke"]] = is_joke
+    weights[:, tasks.index("joke")] = weight
+    return Examples.unpaired(texts, targets, weights)

@@ -1,11 +1,13 @@
 """Fine-tune an encoder: the paper's BERT classifier and BERT regressor (steps 2 and 4)."""
 
-from collections.abc import Callable
+from collections import defaultdict
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
 import torch
+from numpy.typing import NDArray
 
 from humor.evaluation.labels import Labels
 from humor.evaluation.metrics import f1
@@ -13,10 +15,10 @@ from humor.members.encoder.checkpoint import pad, pool
 from humor.tasks import RANGE, Array
 from train.data.corpus import Rows
 from train.data.examples import Examples
-from train.data.restyling import restyle
+from train.data.restyling import vary
 from train.data.soft_labels import from_labels
 from train.encoders.loop import HeldOut, Job, RowBatch, Trainer, batches
-from train.encoders.losses import summed_loss
+from train.encoders.losses import order_loss, summed_loss
 from train.encoders.spec import EncoderSpec
 from train.encoders.task_model import TaskModel
 from train.seeding import generator
@@ -47,13 +49,31 @@ def plan_epochs(
     """Each epoch has all the labelled rows and its part of each set of extras, restyled afresh."""
     epochs = [labelled] * count
     for extra in filter(None, extras):
-        parts = np.array_split(random.permutation(len(extra.texts)), count)
-        epochs = [epoch + extra.take(rows) for epoch, rows in zip(epochs, parts, strict=True)]
+        epochs = [epoch + part for epoch, part in zip(epochs, extra.parts(count, random), strict=True)]
+    return [_varied(epoch, spec, prepare, int(random.integers(2**31))) for epoch in epochs]
 
-    def restyled(text: str) -> str:
-        return prepare(restyle(text, random)) if random.random() < spec.restyled else text
 
-    return [replace(epoch, texts=[*map(restyled, epoch.texts)]) for epoch in epochs]
+def _varied(examples: Examples, spec: EncoderSpec, prepare: Callable[[str], str], seed: int) -> Examples:
+    """A joke and its twin are changed alike, so that only their words tell them apart."""
+    texts = []
+    for text, family in zip(examples.texts, examples.families.tolist(), strict=True):
+        varied = vary(text, spec.restyled, spec.retyped, np.random.default_rng([seed, family]))
+        texts.append(text if varied == text else prepare(varied))
+    return replace(examples, texts=texts)
+
+
+def family_batches(
+    families: NDArray[np.int64], lengths: Sequence[int], spec: EncoderSpec, random: np.random.Generator
+) -> list[RowBatch]:
+    """One shuffled pass in which a joke and its twin share a batch."""
+    rows_of = defaultdict(list)
+    for row, family in enumerate(families.tolist()):
+        rows_of[family].append(row)
+    groups = list(rows_of.values())
+    longest = [max(lengths[row] for row in rows) for rows in groups]
+    size = max(1, round(spec.batch * len(groups) / len(families)))
+    plan = batches(longest, size, random, spec.like_lengths)
+    return [np.concatenate([groups[group] for group in batch]) for batch in plan]
 
 
 def finetune(
@@ -74,13 +94,17 @@ def finetune(
     plan, start = [], 0
     for epoch in epochs:
         lengths = [len(row) for row in ids[start : start + len(epoch.texts)]]
-        plan.append([start + rows for rows in batches(lengths, spec.batch, random, spec.like_lengths)])
+        plan.append([start + rows for rows in family_batches(epoch.families, lengths, spec, random)])
         start += len(lengths)
 
     def loss(module: torch.nn.Module, rows: RowBatch, _: np.random.Generator) -> torch.Tensor:
         inputs = pad([ids[row] for row in rows], trainer.accelerator.device)
         raw = pool(module(**inputs).logits, inputs["attention_mask"])
-        return summed_loss(raw, examples.take(rows), spec.tasks, spec.loss_weights)
+        batch = examples.take(rows)
+        total = summed_loss(raw, batch, spec.tasks, spec.loss_weights)
+        if spec.contrast:
+            total = total + spec.contrast.order_weight * order_loss(raw, batch, spec.tasks)
+        return total
 
     def validate() -> HeldOut:
         assert held_out

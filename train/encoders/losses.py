@@ -7,7 +7,7 @@ import torch
 from torch.nn import functional
 
 from humor.tasks import RANGE, Array, Task, columns
-from train.data.examples import Examples
+from train.data.examples import UNPAIRED, Examples
 
 
 def starting_bias(examples: Examples, tasks: Sequence[Task]) -> Array:
@@ -39,3 +39,10 @@ def summed_loss(
             losses = functional.binary_cross_entropy_with_logits(outputs, target, reduction="none")
         total = total + task_weights.get(task, 1.0) * (losses.sum(1) * weights[:, index]).sum()
     return total
+
+
+def order_loss(raw: torch.Tensor, examples: Examples, tasks: Sequence[Task]) -> torch.Tensor:
+    """The logistic loss of each joke's lead over its twin. What the two share cancels out."""
+    twins = np.flatnonzero(examples.joke_row != UNPAIRED)
+    log_odds = raw[:, columns(tasks)["joke"].start]
+    return functional.softplus(log_odds[twins] - log_odds[examples.joke_row[twins]]).sum()

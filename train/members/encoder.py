@@ -101,12 +101,16 @@ class EncoderFitter(Fitter[EncoderSpec]):
         steps = {
             self.store.base(spec.base) / "adapted": self.base.adapt_epochs * texts // self.base.adapt_batch
         }
-        an_epoch = len(every_row) // spec.batch
+        an_epoch = len(data.with_edits(data.labelled(spec), spec, every_row).texts)
+        extras = [data.written(spec, every_row), *self._contrast_passes]
+        once = sum(len(extra.texts) for extra in extras if extra)
         for fold in self.folds:
             if only_fold in (None, fold):
-                steps[self.store.fold(self.name, fold)] = round(spec.epochs * an_epoch * (1 - 1 / data.folds))
-        if only_fold is None and self.final_folder:
-            steps[self.final_folder] = an_epoch * (spec.polish_epochs if spec.cross_validate else spec.epochs)
+                rows = spec.epochs * an_epoch * (data.folds - 1) // data.folds + once
+                steps[self.store.fold(self.name, fold)] = rows // spec.batch
+        epochs = spec.polish_epochs if spec.cross_validate else spec.epochs
+        if only_fold is None and self.final_folder and epochs:
+            steps[self.final_folder] = (epochs * an_epoch + once) // spec.batch
         return steps
 
     def fit_base(self) -> Path:
@@ -124,6 +128,10 @@ class EncoderFitter(Fitter[EncoderSpec]):
             self.store.write(adapted, save)
         return adapted
 
+    @cached_property
+    def _contrast_passes(self) -> list[Examples | None]:
+        return [self.data.contrast(self.spec)] * self.spec.contrast.passes if self.spec.contrast else []
+
     def _start(self, examples: Examples) -> TaskModel:
         model = self.open(self.fit_base())
         if self.spec.pooling == "mean":
@@ -139,9 +147,11 @@ class EncoderFitter(Fitter[EncoderSpec]):
         if fold in self.taught_folds:
             self.teacher.fit(fold)
             transfer = self._transfer_set([fold], self.teacher.spec.transfer_copies or 1)
-        extras = [transfer, data.written(spec, rows)]
+        extras = [transfer, data.written(spec, rows), *self._contrast_passes]
         random = generator(data.seed, "restyling", self.name, fold)
-        epochs = plan_epochs(data.labelled(spec).take(rows), extras, spec.epochs, spec, data.prepare, random)
+        epochs = plan_epochs(
+            data.with_edits(data.labelled(spec), spec, rows), extras, spec.epochs, spec, data.prepare, random
+        )
 
         model = self._start(epochs[0])
         held_out = data.prepared(data.corpus.train.take(data.held_out_rows(fold)))
@@ -203,10 +213,10 @@ class EncoderFitter(Fitter[EncoderSpec]):
             rows, raw = self.store.out_of_fold(spec.teacher, self.taught_folds, data.fold_of)
             labelled = with_teacher_labels(labelled, rows, raw, spec)
             transfer = self._transfer_set(self.taught_folds, spec.polish_copies)
-        written = data.written(spec, np.arange(len(data.texts)))
-        extras = [transfer, *[written] * spec.polish_copies]
+        rows = np.arange(len(data.texts))
+        extras = [transfer, *[data.written(spec, rows)] * spec.polish_copies, *self._contrast_passes]
         random = generator(data.seed, "polishing", self.name)
-        return plan_epochs(labelled, extras, count, spec, data.prepare, random)
+        return plan_epochs(data.with_edits(labelled, spec, rows), extras, count, spec, data.prepare, random)
 
     def export(self, folder: Path) -> None:
         sources = [self.final_folder] if self.final_folder else self.fold_folders

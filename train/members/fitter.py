@@ -13,7 +13,7 @@ from humor.bundle.manifest import MemberEntry
 from humor.errors import HumorError
 from humor.tasks import Array
 from train.blend import uncalibrated_entry
-from train.data import model_made
+from train.data import contrast, model_made
 from train.data.dataset import Dataset
 from train.encoders.loop import Trainer
 from train.recipes.schema import MemberSpec, Recipe
@@ -58,6 +58,8 @@ class Fitter(ABC, Generic[Spec]):
         values = stamp_values(self.spec)
         if self.spec.model_labels or self.spec.model_tweets:
             values["model data"] = model_made.digest()
+        if self.spec.contrast and self.data.corpus.share_of_haha:
+            values["contrast data"] = contrast.checksums()
         return values
 
     def claim(self) -> None:

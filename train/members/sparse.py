@@ -1,8 +1,7 @@
 """What NB-SVM and LightGBM share: TF-IDF vocabularies, and each fold's matrices."""
 
 from abc import abstractmethod
-from dataclasses import dataclass
-from functools import cached_property
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any, TypeVar
 
@@ -14,7 +13,7 @@ from humor.bundle.manifest import Name
 from humor.members.features import Features, TextBatch
 from humor.tasks import Array
 from train.data.examples import Examples
-from train.data.restyling import restyle
+from train.data.restyling import vary
 from train.members.fitter import Fitter
 from train.recipes.schema import MemberSpec, Recipe
 from train.seeding import generator
@@ -43,7 +42,10 @@ class FoldData:
 
 
 class SparseFitter(Fitter[Spec]):
-    """The matrices are computed when the first unfinished fold needs them."""
+    def __init__(self, *arguments: Any) -> None:
+        super().__init__(*arguments)
+        self._row_of: dict[str, int] = {}
+        self._known: list[csr_matrix] = []
 
     @abstractmethod
     def fit_model(self, data: FoldData, folder: Path) -> Array:
@@ -65,22 +67,28 @@ class SparseFitter(Fitter[Spec]):
         return self._features
 
     def _matrix(self, texts: list[str]) -> csr_matrix:
-        return TextBatch(texts, self._features).matrix(self.spec.features)
+        """Most texts train in several folds, and are turned into features once."""
+        if new := [text for text in dict.fromkeys(texts) if text not in self._row_of]:
+            self._row_of |= {text: row for row, text in enumerate(new, len(self._row_of))}
+            self._known.append(TextBatch(new, self._features).matrix(self.spec.features))
+        return vstack(self._known, format="csr")[[self._row_of[text] for text in texts]]
 
-    @cached_property
-    def _matrix_and_rows(self) -> tuple[csr_matrix, np.ndarray]:
-        data = self.data
-        random = generator(data.seed, "restyling")
-        copied = np.flatnonzero(random.random(len(data.texts)) < self.spec.restyled)
-        copies = [data.prepare(restyle(data.texts[row], random)) for row in copied]
-        parts = [self._matrix(texts) for texts in (data.texts, copies) if texts]
-        return vstack(parts, format="csr"), np.r_[np.arange(len(data.texts)), copied]
+    def _varied_copies(self, examples: Examples) -> Examples:
+        """Seeded by each text, so that it gets the same copy in every fold."""
+        spec, copies = self.spec, {}
+        for row, text in enumerate(examples.texts):
+            varied = vary(text, spec.restyled, spec.retyped, generator(self.data.seed, "restyling", text))
+            if varied != text:
+                copies[row] = self.data.prepare(varied)
+        return replace(examples.take(np.array(list(copies), np.int64)), texts=list(copies.values()))
 
     def _fold_data(self, fold: int) -> FoldData:
-        """A restyled copy or a written tweet trains only in the folds that its original trains in."""
-        data, (matrix, rows) = self.data, self._matrix_and_rows
-        training = np.flatnonzero(data.fold_of[rows] != fold)
-        train, examples = matrix[training], data.labelled(self.spec).take(rows[training])
-        if (written := data.written(self.spec, data.training_rows(fold))) and written.texts:
-            train, examples = vstack([train, self._matrix(written.texts)], format="csr"), examples + written
-        return FoldData(train, examples, matrix[data.held_out_rows(fold)])
+        """A copy, an edit or a written tweet trains only in the folds that its original trains in."""
+        data, spec, rows = self.data, self.spec, self.data.training_rows(fold)
+        examples = data.with_edits(data.labelled(spec), spec, rows)
+        for extra in filter(None, [data.written(spec, rows), data.contrast(spec)]):
+            examples += extra
+        if spec.restyled or spec.retyped:
+            examples += self._varied_copies(examples)
+        held_out = [data.texts[row] for row in data.held_out_rows(fold)]
+        return FoldData(self._matrix(examples.texts), examples, self._matrix(held_out))

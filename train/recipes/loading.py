@@ -12,6 +12,7 @@ from train.members.kinds import KINDS
 from train.recipes.schema import MemberSpec, Recipe
 
 RECIPES = Path(__file__).parent
+_FIRST_RELEASE = RECIPES / "first-release"
 
 
 def _override(values: dict[str, Any], assignment: str) -> None:
@@ -40,8 +41,10 @@ def _merged(under: dict[str, Any], over: dict[str, Any]) -> dict[str, Any]:
     return under | over | {key: _merged(under[key], over[key]) for key in both}
 
 
-def _read(name: str) -> dict[str, Any]:
+def _read(name: str, first_release: bool) -> dict[str, Any]:
     path = Path(name) if name.endswith(".toml") else RECIPES / f"{name}.toml"
+    if first_release and (_FIRST_RELEASE / f"{name}.toml").is_file():
+        path = _FIRST_RELEASE / f"{name}.toml"
     built_in = sorted(file.stem for file in RECIPES.glob("*.toml"))
     if not path.is_file():
         raise HumorError(f"There is no recipe {name}. Choose one of {', '.join(built_in)}, or a .toml file.")
@@ -52,7 +55,7 @@ def _read(name: str) -> dict[str, Any]:
     parent = values.pop("extends", None)
     if parent and parent not in built_in:
         raise HumorError(f"{path} can extend one of {', '.join(built_in)}, not {parent}.")
-    return _merged(_read(parent), values) if parent else values
+    return _merged(_read(parent, first_release), values) if parent else values
 
 
 def _invalid(name: str, error: ValidationError, *section: str) -> HumorError:
@@ -81,9 +84,12 @@ def _member_specs(name: str, members: Any, encoder_values: Any) -> dict[str, Mem
     return specs
 
 
-def load_recipe(name: str, overrides: Sequence[str] = ()) -> Recipe:
-    """Read a built-in recipe or a TOML file, and apply `KEY=VALUE` overrides."""
-    values = _read(name)
+def load_recipe(name: str, overrides: Sequence[str] = (), first_release: bool = False) -> Recipe:
+    """Read a built-in recipe or a TOML file, and apply `KEY=VALUE` overrides.
+
+    With `first_release`, built-in recipes have the values that they had then.
+    """
+    values = _read(name, first_release)
     for assignment in overrides:
         _override(values, assignment)
     values["members"] = _member_specs(name, values.get("members"), values.pop("encoders", {}))

@@ -3,6 +3,7 @@
 from typing import Any, Literal, Self
 
 from pydantic import BaseModel, ConfigDict, Field, SerializeAsAny, model_validator
+from pydantic import NonNegativeFloat as Weight
 from pydantic import PositiveFloat as Rate
 from pydantic import PositiveInt as Count
 
@@ -41,12 +42,29 @@ class FeatureSpec(Values):
     limit: Count | None = None
 
 
+class ContrastSpec(Values):
+    """How a member learns from the contrast data. A corpus row weighs 1."""
+
+    amount: Share = 1  # the share of the data that is used
+    joke_weight: Weight = 1  # of a written joke
+    twin_weight: Weight = 1  # of its flat twin
+    setups: Share = 0  # the share of written jokes whose set-up is also shown alone, as a non-joke
+    setup_weight: Weight = 0.5
+    edit_weight: Weight = 1  # of a corpus joke with its humor edited out; 0 leaves those out
+    plain_weight: Weight = 1
+    kind_weights: dict[str, Weight] = {}  # in place of plain_weight, for some kinds of plain text
+    passes: Count = 1  # an encoder's passes over the written texts, spread over its epochs
+    order_weight: Weight = 1  # of an encoder's loss for not ranking a joke above its twin
+
+
 class MemberSpec(Values):
     """What every kind of member has. Each kind's fitting file adds its own values."""
 
     kind: Name
     tasks: list[Task] = Field(min_length=1)
     restyled: Share = 0  # share of rows that are also seen with a meaning-keeping change
+    retyped: Share = 0  # share of rows that are also seen with capitals, accents or punctuation changed
+    contrast: ContrastSpec | None = None  # on HAHA, also learn from the contrast data
     use_votes: bool = True  # soften the joke label by its votes, and weigh ratings by their number
     model_labels: bool = False  # on HAHA, also learn from a language model's labels
     model_tweets: bool = False  # on HAHA, also learn from the tweets that it wrote
@@ -73,6 +91,7 @@ class BlendSpec(Values):
     calibrate: bool = True
     shrinkage: Rate = 0.1  # how hard calibration is pulled toward leaving a member's outputs as they are
     later_rows: bool = False  # on HAHA, fit the joke task on the tweets that were collected last
+    everyday: bool = False  # on HAHA, add half of the everyday exam to the validation rows
     threshold: Share | None = None  # fitted unless given
     published_weights: dict[Task, dict[Name, Share]] = {}
     use_published_weights: bool = False
@@ -100,7 +119,11 @@ class Recipe(Values):
         if taken := {"features", "bases", "blend", "export"} & {*self.members}:
             raise ValueError(f"a member cannot be named {taken.pop()}")
         for name, spec in self.members.items():
+            if spec.contrast and "joke" not in spec.tasks:
+                raise ValueError(f"{name} cannot learn from contrast data without the joke task")
             spec.check(name, self)
+        if self.blend.everyday and not self.validation:
+            raise ValueError("blend.everyday needs validation above 0")
         tasks = {task for spec in self.exported.values() for task in spec.tasks}
         if "joke" not in tasks or len(tasks & {"funniness", "expected_funniness"}) != 1:
             raise ValueError("members must serve joke, and one of funniness and expected_funniness")
