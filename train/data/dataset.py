@@ -86,7 +86,7 @@ class Dataset:
         edits, contrast = self.corpus.train.edits, spec.contrast
         if not (edits and contrast and contrast.edit_weight):
             return examples.take(rows)
-        used = in_share(len(edits), contrast.amount, self.seed, "edits")
+        used = in_share(len(edits), 1 if contrast.amount is None else contrast.amount, self.seed, "edits")
         edited = {index: text for index, row in enumerate(rows) if used[row] and (text := edits[row])}
         twins = joke_only(
             [self.prepare(text) for text in edited.values()], False, contrast.edit_weight, spec.tasks
@@ -97,5 +97,5 @@ class Dataset:
         """The written pairs and plain texts. They come from no corpus row, so every fold has them all."""
         if not (spec.contrast and self.corpus.share_of_haha):
             return None
-        share = spec.contrast.amount * self.corpus.share_of_haha
+        share = self.corpus.share_of_haha if spec.contrast.amount is None else spec.contrast.amount
         return written_examples(spec.contrast, spec.tasks, self.prepare, share, self.seed)

@@ -45,7 +45,7 @@ class FeatureSpec(Values):
 class ContrastSpec(Values):
     """How a member learns from the contrast data. A corpus row weighs 1."""
 
-    amount: Share = 1  # the share of the data that is used
+    amount: Share | None = None  # the share of the data that is used; by default, the share of HAHA that is
     joke_weight: Weight = 1  # of a written joke
     twin_weight: Weight = 1  # of its flat twin
     setups: Share = 0  # the share of written jokes whose set-up is also shown alone, as a non-joke
