@@ -1,12 +1,12 @@
 """Fixtures: the real server on loopback, and a real Chromium that can reach nothing else."""
 
-import shutil
 from contextlib import contextmanager
 from types import SimpleNamespace
 
 import pytest
 from playwright.sync_api import expect, sync_playwright
 
+from benchmarks.screenshots import chromium_path
 from humor.ui.server import launch
 
 expect.set_options(timeout=30_000)
@@ -34,9 +34,8 @@ def site(model, tmp_path_factory):
 
 @pytest.fixture(scope="module")
 def browser():
-    path = next(filter(None, map(shutil.which, ("chromium", "chromium-browser", "google-chrome"))), None)
     with sync_playwright() as playwright:
-        yield playwright.chromium.launch(executable_path=path)
+        yield playwright.chromium.launch(executable_path=chromium_path())
 
 
 @pytest.fixture

@@ -4,6 +4,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from humor.members.ngrams import shapes
 from humor.preparation import origins, prepare
 from humor.text import units
 
@@ -27,6 +28,31 @@ from humor.text import units
 def test_preparation(typed, prepared):
     assert prepare(typed, "tweet-1") == prepared
     assert prepare(typed, "none") == typed
+
+
+@pytest.mark.parametrize(
+    ("typed", "prepared"),
+    [
+        ("RT @cuenta: Hola", "Hola"),
+        ("rt @a RT @b_2: MT @c : hola", "hola"),
+        ("RT: hola", "hola"),
+        ("Qué bueno RT @a: hola", "Qué bueno hola"),
+        (".@ana @luis, hola a @eva vía @diario #fb", "hola a"),
+        ("amig@s, escribid a ana@example.com", "amig@s, escribid a ana@example.com"),
+        ("RT si te gusta el arte", "RT si te gusta el arte"),
+        ("a &gt; b &amp;lt; c &amp; d &#39;e&#x21; &nada;", "a > b < c & d 'e! &nada;"),
+        ("&amp;amp; y&nbsp;ya", "& y ya"),
+        ("—«Sí»…\n–“No”", '-"Sí"...\n-"No"'),
+        ("RT @ana: NO GRITES https://t.co/a", "No grites"),
+        ("@ana", ""),
+    ],
+)
+def test_tweet_2_drops_what_says_nothing_of_the_joke(typed, prepared):
+    assert prepare(typed, "tweet-2") == prepared
+
+
+def test_a_shape_keeps_the_look_and_none_of_the_words():
+    assert " ".join(shapes("-Hola qué tal, 25 VECES YA!! 😂")) == "⇤ - Abc abc , 123 ABC ! ! 😂 ⇥"
 
 
 def test_units_are_words_marks_emoji_and_breaks():
@@ -63,9 +89,12 @@ def test_origins_point_into_the_typed_text():
 
 
 @settings(derandomize=True, database=None, deadline=None)
-@given(st.text())
-def test_every_prepared_character_has_an_origin(text):
-    spans = origins(text, "tweet-1")
-    assert len(spans) == len(prepare(text, "tweet-1"))
+@given(
+    st.text() | st.lists(st.sampled_from(["RT ", "@a", ":", "&gt;", "…", "\n", "É"])).map("".join),
+    st.sampled_from(["tweet-1", "tweet-2"]),
+)
+def test_every_prepared_character_has_an_origin(text, preparation):
+    spans = origins(text, preparation)
+    assert len(spans) == len(prepare(text, preparation))
     assert spans == sorted(spans)
     assert all(0 <= start < end <= len(text) for start, end in spans)

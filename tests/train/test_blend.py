@@ -27,11 +27,11 @@ def test_the_blend_calibrates_and_ignores_noise():
     random = np.random.default_rng(0)
     logit = random.normal(0, 2, (4000, 1))
     jokes = random.random(logit.shape) < expit(logit)
-    raw = {"bert-classifier": 3 * logit + 1, "nbsvm": random.normal(size=logit.shape)}
+    raw = {"bert-classifier": 3 * logit[None] + 1, "nbsvm": random.normal(size=(1, *logit.shape))}
     blend = fit_blend(load_recipe("paper", FITTED), raw, rows_of(jokes[:, 0]))
     assert blend.entries[0].tasks["joke"].weight > 0.9
-    assert blend.out_of_fold.values["joke"] == pytest.approx(expit(logit), abs=0.05)
-    assert 0.3 < blend.out_of_fold.threshold < 0.5
+    assert blend.predict(raw).values["joke"] == pytest.approx(expit(logit), abs=0.05)
+    assert 0.3 < blend.threshold < 0.5
 
 
 @pytest.mark.parametrize("later_jokes", [30, 70])
@@ -52,9 +52,9 @@ def test_too_few_later_rows_are_not_calibrated_on():
 def test_easy_earlier_rows_do_not_make_the_blend_too_sure_of_later_ones(later_rows, calibrated):
     random = np.random.default_rng(0)
     jokes, later = random.random(12_000) < 0.4, np.arange(12_000) >= 8000
-    raw = random.normal(np.where(jokes, 1, np.where(later, -1, -4)))[:, None]
+    raw = random.normal(np.where(jokes, 1, np.where(later, -1, -4)))[None, :, None]
     recipe = load_recipe("paper", [*FITTED, f"blend.later_rows={later_rows}"])
-    said = fit_blend(recipe, {"nbsvm": raw}, rows_of(jokes, later)).out_of_fold.values["joke"]
+    said = fit_blend(recipe, {"nbsvm": raw}, rows_of(jokes, later)).predict({"nbsvm": raw}).values["joke"]
     assert (abs(said[later].mean() - jokes[later].mean()) < 0.02) == calibrated
 
 

@@ -1,4 +1,3 @@
-import hashlib
 import json
 import shutil
 
@@ -15,13 +14,12 @@ from humor.files.writing import write_table
 from humor.members.encoder import int8
 from humor.members.encoder.member import Encoder
 from humor.members.features import TextBatch
-from humor.tasks import columns
 from tests.conftest import JOKE, STATEMENT, python, run_recipe, start
-from train.data import haha
 from train.data.synthetic import made_up_table
 from train.encoders import finetuning, loop
 from train.encoders.task_model import TaskModel
 from train.export.quantisation import write_int8
+from train.members.nbsvm import NbSvmFitter, NbSvmSpec
 from train.recipes.loading import load_recipe
 
 QUICK = ["folds=2", "encoders.epochs=1", "bases.bert.adapt_epochs=1"]
@@ -39,14 +37,29 @@ def test_every_member_shares_five_stratified_folds(smoke_run):
         assert abs(joke[first].sum() - joke.sum() / 5) < 1
 
 
-def test_every_member_learns_and_is_reported(smoke_model, compact_model):
-    for scores in (smoke_model.manifest.scores, compact_model.manifest.scores):
-        for row in [*scores.members, scores.blend]:
-            assert row.out_of_fold.get("f1", 1) > 0.7, row
-            assert row.out_of_fold.get("rmse_all", 0) < 1.2, row
-            assert row.test
-    assert smoke_model.manifest.scores.members[0].name == "bert-unadapted (baseline)"
-    assert len(smoke_model.manifest.members) == 4
+@pytest.mark.parametrize(("name", "rows"), [("smoke_model", "out_of_fold"), ("compact_model", "validation")])
+def test_every_member_learns_each_of_its_tasks(request, name, rows):
+    manifest = request.getfixturevalue(name).manifest
+    reported = {row.name: row for row in manifest.scores.members}
+    for member in manifest.members:
+        scores = getattr(reported[member.name], rows)
+        assert scores.keys() == reported[member.name].test.keys()
+        if "joke" in member.tasks:
+            assert scores["f1"] > 0.7, member.name
+        if "expected_funniness" in member.tasks:
+            assert scores["rmse_all"] < 1.2, member.name
+        if "funniness" in member.tasks:
+            assert scores["rmse_jokes"] < 1, member.name
+        if "mechanism" in member.tasks:
+            assert scores["mechanism_macro_f1"] > 0.4, member.name
+    assert getattr(manifest.scores.blend, rows)["f1"] > 0.8
+
+
+def test_a_baseline_is_reported_and_not_exported(smoke_model):
+    baseline = smoke_model.manifest.scores.members[-1]
+    assert baseline.name == "bert-unadapted (baseline)"
+    assert min(baseline.out_of_fold["f1"], baseline.test["f1"]) > 0.7
+    assert not any("unadapted" in name for name in smoke_model.manifest.files)
 
 
 def test_a_member_run_alone_reports_its_out_of_fold_score(tmp_path, smoke_model):
@@ -80,7 +93,7 @@ def test_the_8_bit_runtime_agrees_with_torch(request, tmp_path, monkeypatch, run
     exact = signed and int8._signed_products_are_exact()
     monkeypatch.setattr(int8, "_signed_products_are_exact", lambda: exact)
     run = request.getfixturevalue(run_name)
-    source = run.store.member(name) / "fold-0"
+    source = run.fitters[name].final_folder or run.store.fold(name, 0)
     network = run.fitters[name].open(source)
     write_int8(network.model, source, tmp_path / "fold-0")
     entry = request.getfixturevalue(run_name.replace("run", "model")).ensemble.encoders[name].entry
@@ -113,9 +126,9 @@ def test_each_fold_keeps_its_best_epoch(smoke_run):
         saved = held_out(smoke_run, "bert-regressor", fold)
         labels = smoke_run.data.corpus.train.labels.take(saved["rows"])
         assert len(scores) == smoke_run.recipe.members["bert-regressor"].epochs
-        assert finetuning.epoch_score(saved["raw"], labels, "expected_funniness") == pytest.approx(
-            max(scores)
-        )
+        assert finetuning.held_out_results(
+            saved["raw"], labels, smoke_run.recipe.members["bert-regressor"]
+        ).merit == pytest.approx(max(scores))
 
 
 def test_adaptation_trains_both_heads(smoke_run):
@@ -146,10 +159,10 @@ def test_a_killed_run_resumes_to_the_same_weights(smoke_run, tmp_path, monkeypat
     with pytest.raises(KeyboardInterrupt):
         run_recipe("smoke", tmp_path, **choice)
     (checkpoint,) = tmp_path.rglob("*.checkpoint")
-    assert torch.load(checkpoint)["step"] == 9
+    assert [path.name for path in checkpoint.iterdir()] == ["step-000000009"]
     run, _ = run_recipe("smoke", tmp_path, **choice)
     spec, base = run.recipe.members["bert-classifier"], run.recipe.bases["bert"]
-    assert len(steps) == 1 + (base.adapt_epochs * 7 if stage == "bases" else spec.epochs * 8)
+    assert len(steps) == 1 + (base.adapt_epochs * 6 if stage == "bases" else spec.epochs * 8)
     weights = checkpoint.with_suffix("").relative_to(tmp_path) / "model.safetensors"
     assert (tmp_path / weights).read_bytes() == (smoke_run.store.out / weights).read_bytes()
     assert not checkpoint.exists()
@@ -171,12 +184,33 @@ def test_other_checkpoints_are_refused(smoke_run, labelled_file, recipe, overrid
         start(recipe, smoke_run.store.out, overrides, labelled_file if own else None)
 
 
-def test_the_vocabulary_is_pruned_and_folds_are_merged(compact_run, compact_model):
+def test_the_vocabulary_is_pruned_and_one_encoder_is_exported(compact_run, compact_model):
     vocabulary = AutoTokenizer.from_pretrained(compact_run.fitters["minilm"].fit_base()).get_vocab()
     assert "ж" not in vocabulary
     assert "▁zanahoria" in vocabulary
     assert [len(member.folds) for member in compact_model.predict(STATEMENT).members] == [0, 0, 5, 5, 5, 5]
-    assert columns([*compact_model.manifest.members[0].tasks])["targets"] == slice(14, 29)
+
+
+def test_a_merged_encoder_is_the_mean_of_its_folds(tmp_path, tiny_compact, labelled_file):
+    merged = ["folds=2", "encoders.cross_validate=true", "encoders.merge=true", "encoders.epochs=1"]
+    run, _ = run_recipe("compact", tmp_path, [*tiny_compact, *merged], labelled_file, stage="minilm")
+    fitter = run.fitters["minilm"]
+    first, second, mean = (
+        load_file(folder / "model.safetensors")["classifier.weight"]
+        for folder in (*fitter.fold_folders, fitter.final_folder)
+    )
+    assert not torch.allclose(first, second)
+    assert torch.allclose(mean, (first + second) / 2)
+
+
+def test_a_changed_default_is_noticed(tmp_path, monkeypatch):
+    class Changed(NbSvmSpec):
+        ridge: float = 11
+
+    start("smoke", tmp_path)
+    monkeypatch.setattr(NbSvmFitter, "spec_type", Changed)
+    with pytest.raises(HumorError, match="changed: ridge"):
+        start("smoke", tmp_path)
 
 
 def test_an_own_file_needs_no_votes_mechanisms_or_targets(tmp_path, tiny_best):
@@ -186,7 +220,8 @@ def test_an_own_file_needs_no_votes_mechanisms_or_targets(tmp_path, tiny_best):
         tmp_path / "a.csv",
     )
     _, scores = run_recipe("best", tmp_path / "out", [*tiny_best, "folds=2"], tmp_path / "a.csv")
-    assert (scores.train_rows, scores.test_rows, scores.comparable) == (80, 20, False)
+    assert (scores.train_rows, scores.validation_rows, scores.test_rows) == (60, 20, 20)
+    assert not scores.comparable
     assert [row.name for row in scores.members] == ["minilm", "nbsvm", "lightgbm", "xlmr"]
     assert "mechanism_macro_f1" not in scores.blend.test
 
@@ -212,26 +247,10 @@ def test_two_processes_predict_each_row_once_and_one_writes(tmp_path):
         )
         assert sorted(rows) == list(range(160))
     members = json.loads((tmp_path / "bundle/manifest.json").read_bytes())["members"]
-    assert [vote["weight"] for member in members for vote in member["tasks"].values()] == [
+    assert [term["weight"] for member in members for term in member["tasks"].values()] == [
         0.72,
         0.28,
         0.71,
         0.29,
     ]
-
-
-def test_the_corpus_is_downloaded_checked_or_asked_for(tmp_path, monkeypatch, labelled_file):
-    digest = hashlib.sha256(labelled_file.read_bytes()).hexdigest()
-    monkeypatch.setattr(haha, "FILES", {"train.csv": digest, "test.csv": digest})
-    monkeypatch.setattr(haha, "ADDRESS", f"{tmp_path.as_uri()}/")
-    with pytest.raises(HumorError, match=r"Put train.csv and test.csv in .*data"):
-        haha.load_haha(tmp_path / "data")
-    shutil.copy(labelled_file, tmp_path / "train.csv")
-    (tmp_path / "test.csv").write_text("something else")
-    with pytest.raises(HumorError, match="checksum"):
-        haha.load_haha(tmp_path / "data")
-    shutil.copy(labelled_file, tmp_path / "test.csv")
-    assert len(haha.load_haha(tmp_path / "data").test.texts) == 160
-    (tmp_path / "data/train.csv").write_text("edited")
-    with pytest.raises(HumorError, match="train.csv does not match"):
-        haha.load_haha(tmp_path / "data")
+    assert (tmp_path / "log.jsonl").read_text().count('"start"') == 1

@@ -18,7 +18,8 @@ from train.members.nbsvm import NbSvmSpec, fit_nbsvm
 from train.members.sparse import FoldData
 from train.recipes.loading import load_recipe
 
-ROWS = 128  # the training rows of `labelled_file`
+ROWS = 128  # of `labelled_file`, before validation rows are set aside
+WITH_FOLDS = ["encoders.cross_validate=true", "validation=0", "blend.everyday=false"]
 MEMBERS = ("minilm", "nbsvm")
 
 
@@ -36,13 +37,18 @@ def taught_run(tmp_path_factory, taught, labelled_file):
     return run_recipe("best", tmp_path_factory.mktemp("taught"), taught, labelled_file)
 
 
-def test_a_teacher_is_fitted_only_for_its_students_and_not_exported(taught_run, compact_run):
+def test_a_teacher_is_fitted_only_for_its_students_and_not_exported(
+    taught_run, taught, labelled_file, tmp_path
+):
     run, scores = taught_run
     assert sorted(path.name for path in run.store.member("xlmr").glob("fold-*")) == ["fold-0", "fold-1"]
     assert not (run.store.out / "bundle/xlmr").exists()
     (teacher,) = (row for row in scores.members if "teacher" in row.name)
     assert teacher.out_of_fold["f1"] > 0.7
-    assert not np.array_equal(held_out(run, "minilm"), held_out(compact_run, "minilm"))
+    untaught, _ = run_recipe(
+        "best", tmp_path, [*taught, "members.minilm.teacher=none"], labelled_file, stage="minilm", fold=0
+    )
+    assert not np.array_equal(held_out(run, "minilm"), held_out(untaught, "minilm"))
 
 
 def test_a_student_learns_nothing_of_its_held_out_rows(taught_run, taught, labelled_file, tmp_path):
@@ -76,7 +82,9 @@ def with_model_data(tmp_path, monkeypatch, tiny_compact, labelled_file):
         def with_data(corpus):
             return replace(corpus, train=replace(corpus.train, model_data=model_made.read_model_data(ids)))
 
-        return start("compact", tmp_path / name, tiny_compact, labelled_file, change_corpus=with_data)
+        return start(
+            "compact", tmp_path / name, [*tiny_compact, *WITH_FOLDS], labelled_file, change_corpus=with_data
+        )
 
     return begin
 
@@ -108,15 +116,16 @@ def test_written_tweets_follow_their_rows(with_model_data):
     assert run.data.written(spec.model_copy(update={"model_tweets": False}), np.array([1])) is None
 
 
-def test_model_data_teaches_only_the_folds_that_train_on_its_rows(with_model_data, compact_run):
-    run = with_model_data("run", np.where(compact_run.data.fold_of == 0, 9, 5))
+def test_model_data_teaches_only_the_folds_that_train_on_its_rows(with_model_data):
+    first = with_model_data("first", np.full(ROWS, 5))
+    in_fold = first.data.fold_of == 0
+    spoilt_inside = with_model_data("inside", np.where(in_fold, 0, 5))
+    spoilt_outside = with_model_data("outside", np.where(in_fold, 5, 0))
     for name in MEMBERS:
-        run.run(stage=name, fold=0)
-    spoilt = with_model_data("spoilt", np.where(compact_run.data.fold_of == 0, 0, 5))
-    for name in MEMBERS:
-        spoilt.run(stage=name, fold=0)
-        assert np.array_equal(held_out(spoilt, name), held_out(run, name))
-        assert not np.array_equal(held_out(spoilt, name), held_out(compact_run, name))
+        for run in (first, spoilt_inside, spoilt_outside):
+            run.run(stage=name, fold=0)
+        assert np.array_equal(held_out(spoilt_inside, name), held_out(first, name))
+        assert not np.array_equal(held_out(spoilt_outside, name), held_out(first, name))
 
 
 def test_checkpoints_of_other_model_data_are_refused(with_model_data):
@@ -127,7 +136,7 @@ def test_checkpoints_of_other_model_data_are_refused(with_model_data):
 
 def test_nbsvm_learns_soft_labels(tmp_path):
     chance, matrix = np.array([0.0, 0.2, 0.8, 1.0]), identity(4, format="csr")
-    examples = Examples([""] * 4, chance[:, None], np.ones((4, 1)))
+    examples = Examples.unpaired([""] * 4, chance[:, None], np.ones((4, 1)))
     spec = NbSvmSpec(kind="nbsvm", features=["words"], tasks=["joke"], c=300)
     given = expit(fit_nbsvm(FoldData(matrix, examples, matrix), spec, tmp_path))
     assert given[:, 0] == pytest.approx(chance, abs=0.1)

@@ -28,7 +28,15 @@ def test_everything_has_its_spanish(model):
     wanted = {match[1] for match in re.findall(r"""\b_\((["'])(.+?)\1[,)]""", templates)}
     wanted |= {*re.findall(r'"(?:label|value|placeholder)": "(.+?)"', code)} - {"bertviz"}
     wanted |= {*MECHANISMS, *TARGETS, *TITLES.values(), *file_views.HEADERS, *views.EXAMPLES}
-    wanted |= {*scoreboard.shortcuts(model.manifest.scores).header}
+    scores = model.manifest.scores
+    report = scores.everyday["report"]
+    for grid in (
+        scoreboard.shortcuts(scores),
+        scoreboard.everyday(report),
+        scoreboard.everyday_kinds(report),
+    ):
+        wanted |= {*grid.header, *(row[0] for row in grid.rows)}
+    wanted |= {scoreboard.by_member(scores).header[0]}
     assert len(wanted) > 100
     assert wanted - SPANISH.keys() == set()
     for english, spanish in SPANISH.items():

@@ -1,0 +1,115 @@
+"""What a run shows as it goes, and how it stops when it cannot go on."""
+
+import json
+import shutil
+
+import pytest
+import torch
+from matplotlib.image import imread
+
+from humor import HumorError
+from tests.conftest import python, run_recipe, start
+from train import hardware
+from train.encoders.checkpoints import Progress, load_checkpoint, save_checkpoint
+from train.log import RunLog
+
+QUICK = ["--set=folds=2", "--set=encoders.epochs=2"]
+
+
+def test_a_run_reports_to_the_terminal_the_log_and_a_picture(tmp_path):
+    environment = {"ACCELERATE_MIXED_PRECISION": "no"}
+    result = python("-m", "train", "smoke", "--out", tmp_path, "--device=cpu", *QUICK, env=environment)
+    assert result.returncode == 0, result.stderr
+    assert result.stderr.startswith("Device: cpu × 1. Precision: fp32. Rows: 160 training, 40 test.")
+    for said in (
+        "of training left",
+        "domain adaptation: epoch 2, held-out loss",
+        "fold 1: epoch 2, held-out loss",
+    ):
+        assert said in result.stderr
+    records = RunLog(tmp_path).records()
+    epochs = [record for record in records if record["event"] == "epoch"]
+    assert len(epochs) == 2 + 2 * 2 * 2
+    assert epochs[1]["held_out_loss"] < epochs[0]["held_out_loss"]
+    assert all(record["rate"] > 0 < record["loss"] for record in records if record["event"] == "step")
+    assert imread(tmp_path / "curves.png").std() > 0.05
+    origin = json.loads((tmp_path / "bundle/manifest.json").read_bytes())["provenance"]
+    assert origin["command"] == f"python -m train smoke --out {tmp_path.name} --device=cpu {' '.join(QUICK)}"
+
+
+def test_the_planned_steps_are_near_those_taken(smoke_run):
+    planned = {folder: n for fitter in smoke_run.fitters.values() for folder, n in fitter.steps(None).items()}
+    taken = {r["title"]: r["steps"] for r in smoke_run.trainer.log.records() if r["event"] == "step"}
+    assert sum(planned.values()) == pytest.approx(sum(taken.values()), rel=0.05)
+
+
+def test_a_loss_that_is_not_finite_stops_the_run_with_one_line(tmp_path):
+    result = python("-m", "train", "smoke", "--out", tmp_path, *QUICK, "--set=encoders.rate=1e30")
+    assert result.returncode == 1
+    assert result.stderr.splitlines()[-1].startswith(
+        "Error: bert-classifier, fold 0: the loss is nan at step"
+    )
+    assert "Traceback" not in result.stderr
+    assert not (tmp_path / "bundle").exists()
+    assert not list(tmp_path.glob("members/*/fold-?"))
+
+
+def test_what_export_would_refuse_is_refused_before_training(
+    tmp_path, tiny_xlmr, tiny_compact, labelled_file
+):
+    base = shutil.copytree(tiny_xlmr, tmp_path / "base")
+    config = json.loads((base / "config.json").read_bytes())
+    (base / "config.json").write_text(json.dumps(config | {"model_type": "camembert"}))
+    run = start("compact", tmp_path / "out", [*tiny_compact, f"bases.minilm.model={base}"], labelled_file)
+    with pytest.raises(HumorError, match="8-bit storage is for"):
+        run.run()
+    assert [record["event"] for record in run.trainer.log.records()] == ["start"]
+
+
+@pytest.mark.parametrize(
+    ("override", "message"),
+    [("features.words.min_df=999", "No n-gram"), ("bases.bert.model={xlmr}", "no next-sentence head")],
+)
+def test_what_a_later_stage_would_refuse_is_too(tmp_path, tiny_xlmr, override, message):
+    with pytest.raises(HumorError, match=message):
+        run_recipe("smoke", tmp_path, [override.format(xlmr=tiny_xlmr)])
+    assert len(RunLog(tmp_path).records()) == 1
+
+
+@pytest.fixture
+def old_driver(monkeypatch):
+    def refuse(*_, **__):
+        raise RuntimeError(
+            "The NVIDIA driver on your system is too old (found version 11040).\nPlease update."
+        )
+
+    monkeypatch.delenv("CUDA_VISIBLE_DEVICES", raising=False)
+    monkeypatch.setattr(hardware, "has_nvidia_gpu", lambda: True)
+    monkeypatch.setattr(torch.backends.mps, "is_available", lambda: False)
+    monkeypatch.setattr(torch.version, "cuda", "13.0")
+    monkeypatch.setattr(torch, "ones", refuse)
+
+
+def test_a_gpu_that_torch_cannot_use_gets_a_warning_with_the_cause(old_driver, capsys, monkeypatch):
+    assert hardware.choose_device("auto") == "cpu"
+    assert "on the CPU: The NVIDIA driver on your system is too old" in capsys.readouterr().err
+    with pytest.raises(HumorError, match="Cannot train on cuda: The NVIDIA driver"):
+        hardware.choose_device("cuda")
+    monkeypatch.setattr(torch.version, "cuda", None)
+    hardware.choose_device("auto")
+    assert "built without CUDA" in capsys.readouterr().err
+
+
+def test_no_warning_when_the_cpu_is_chosen_or_all_there_is(old_driver, capsys, monkeypatch):
+    hardware.choose_device("cpu")
+    monkeypatch.setattr(hardware, "has_nvidia_gpu", lambda: False)
+    hardware.choose_device("auto")
+    assert capsys.readouterr().err == ""
+
+
+def test_a_checkpoint_keeps_the_fp16_scaler(tmp_path):
+    saving, resuming = hardware.make_accelerator(), hardware.make_accelerator()
+    saving.scaler, resuming.scaler = (torch.amp.GradScaler("cpu", init_scale=scale) for scale in (8, 1024))
+    save_checkpoint(tmp_path / "job", Progress(step=3, scores=[0.5]), saving)
+    assert load_checkpoint(tmp_path / "job", resuming) == Progress(step=3, scores=[0.5])
+    assert resuming.scaler.get_scale() == 8
