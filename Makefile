@@ -1,7 +1,9 @@
 PYTHON ?= python3
 BIN := .venv/bin
+DATA ?= data
+RUN ?= runs/compact
 
-.PHONY: run test lint dev
+.PHONY: run test lint dev model figures
 
 run: .venv/run.stamp
 	$(BIN)/python app.py
@@ -15,6 +17,17 @@ lint: dev
 	$(BIN)/mypy
 
 dev: .venv/dev.stamp
+
+# Trains the built-in bundle, or resumes that, and then restates every figure that depends on it.
+model: dev
+	$(BIN)/python -m train compact --data $(DATA) --out $(RUN)
+	rm -rf assets/model
+	cp -R $(RUN)/bundle assets/model
+	cp $(RUN)/curves.png assets/curves.png
+	$(MAKE) figures
+
+figures: dev .venv/browser.stamp
+	$(BIN)/python -m benchmarks figures $(DATA)/haha_2021_dev_gold.csv
 
 .venv/run.stamp: requirements.txt pyproject.toml
 	$(PYTHON) -m venv .venv

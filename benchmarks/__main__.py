@@ -44,4 +44,24 @@ def load(tweets: Tweets, model: Source = None, clients: int = 20, requests: int 
     run(read_table(tweets).texts(), model, clients, requests)
 
 
+@app.command()
+def amount(
+    out: Annotated[Path, Option(help="For the runs' checkpoints.")] = Path("runs/amount"),
+    data: Path = Path("data"),
+    picture: Path = Path("assets/amount.png"),
+) -> None:
+    """The score on everyday texts against the amount of contrast data."""
+    from benchmarks.amount import run
+
+    run(data, out, picture)
+
+
+@app.command()
+def figures(tweets: Tweets) -> None:
+    """Rewrite the docs' figures and screenshots for the built-in bundle."""
+    from benchmarks.figures import run
+
+    run(tweets)
+
+
 run_app(app, "python -m benchmarks")

@@ -10,6 +10,7 @@ from humor.bundle.manifest import Manifest
 from humor.evaluation import scoreboard
 from humor.evaluation.metrics import TITLES
 
+_MODEL_MADE = ("model_labels", "model_tweets", "contrast")
 UNPUBLISHED = "path/to/this/folder"  # stands in the example until the bundle has a Hub id
 
 # Markdown, not HTML, so nothing is escaped.
@@ -59,7 +60,7 @@ def render_card(manifest: Manifest) -> str:
         scores=scores,
         bases=bases,
         teachers=_bases(manifest, "teacher"),
-        model_data=any(s["model_labels"] or s["model_tweets"] for s in manifest.recipe["members"].values()),
+        model_data=any(spec.get(key) for spec in manifest.recipe["members"].values() for key in _MODEL_MADE),
         haha=scores.corpus == scoreboard.HAHA,
         board=scoreboard,
     )
