@@ -25,7 +25,7 @@ class Notice:
 
 @dataclass(frozen=True)
 class Contribution:
-    """One member's part in one task's figure. `folds` is empty for a merged model."""
+    """One member's part in one task's figure. `folds` is empty for a member that is one model."""
 
     name: str
     task: str

@@ -114,7 +114,7 @@ def tiny_compact(tiny_xlmr):
     """Overrides that run `compact` on the tiny encoder."""
     return [
         f"bases.minilm.model={tiny_xlmr}",
-        "members.minilm.epochs=6",
+        "members.minilm.epochs=14",
         "encoders.rate=3e-3",
         "encoders.batch=16",
         "members.lightgbm.trees=20",
@@ -125,7 +125,13 @@ def tiny_compact(tiny_xlmr):
 @pytest.fixture(scope="session")
 def tiny_best(tiny_xlmr, tiny_compact):
     xlmr = [f"bases.xlmr.model={tiny_xlmr}", "bases.xlmr.layers=2"]
-    return [*tiny_compact, *xlmr, "members.xlmr.frozen_layers=1", "members.xlmr.epochs=12"]
+    return [
+        *tiny_compact,
+        *xlmr,
+        "members.minilm.epochs=6",
+        "members.xlmr.frozen_layers=1",
+        "members.xlmr.epochs=12",
+    ]
 
 
 @pytest.fixture(scope="session")

@@ -71,9 +71,12 @@ def test_a_killed_export_resumes(
 
     scored, raw = [], Members.raw
     monkeypatch.setattr(EncoderFitter, "export", lambda *_: pytest.fail("exported twice"))
-    monkeypatch.setattr(
-        Members, "raw", lambda self, texts, *rest: scored.append(texts) or raw(self, texts, *rest)
-    )
+
+    def watched(members, texts, **options):
+        scored.append(texts)
+        return raw(members, texts, **options)
+
+    monkeypatch.setattr(Members, "raw", watched)
     _, scores = run_recipe("compact", out, tiny_compact, labelled_file)
     assert scored
     assert compact_run.data.corpus.test.texts not in scored
