@@ -1,7 +1,7 @@
 PYTHON ?= python3
 BIN := .venv/bin
 DATA ?= data
-RUN ?= runs/compact
+RUN ?= runs/built-in
 
 .PHONY: run test lint dev model figures
 

@@ -16,6 +16,9 @@ from humor.tasks import MECHANISMS, TARGETS, WIDTH, Array, Task
 from humor.text import check
 
 CHUNK = 2000  # texts scored together: enough to fill batches of one length, with bounded memory
+_NOTHING_READ = Notice(
+    "nothing_read", "Handles and retweet marks are not read, and the text has nothing else."
+)
 
 
 def _ranked(names: Sequence[str], blended: Array | None, row: int) -> dict[str, float]:
@@ -103,5 +106,5 @@ class Model:
             targets=targets,
             likely_targets=tuple(name for name, p in targets.items() if p >= manifest.target_threshold),
             characters_read=end,
-            notices=_cut_notice(text, end),
+            notices=_cut_notice(text, end) if self.ensemble.prepare(text) else (_NOTHING_READ,),
         )

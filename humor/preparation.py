@@ -20,9 +20,9 @@ _LINK_KINDS = (
 LINK = f"(?i:{'|'.join(_LINK_KINDS)})"
 ENTITY = r"&(?:amp;)*(?:[a-zA-Z]{2,8}|#[0-9]{1,7}|#[xX][0-9a-fA-F]{1,6});"
 _ENTITIES = regex.compile(ENTITY)
-_RETWEET = regex.compile(r"(?i)\b(?:rt|mt)[\s:]*@\w+(?:\s*:)?|^\s*RT\s*:")
+_RETWEET = regex.compile(r"(?i)\b(?:rt|mt)[\s:]*@\w++(?!\.(?:com|org|net|es)\b)(?:\s*:)?|^\s*RT\s*:")
 # An @ inside a word, as in "amig@s" or an address, starts no handle.
-_HANDLE = regex.compile(r"(?i)(?:\b(?:v[ií]a|by|cc)[ :]*|^\s*\.|(?<!\w))@\w+[:,]?")
+_HANDLE = regex.compile(r"(?i)(?:(?<!\b(?:la|una|esta|esa) )\b(?:v[ií]a|by|cc)[ :]*|^\s*\.|(?<!\w))@\w+[:,]?")
 _CROSS_POSTING = regex.compile(r"(?i)#(?:fb|in)\s*\Z")
 _PLAIN_MARKS = {
     **dict.fromkeys("‐‑‒–—―−", "-"),

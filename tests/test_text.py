@@ -45,6 +45,8 @@ def test_preparation(typed, prepared):
         ("—«Sí»…\n–“No”", '-"Sí"...\n-"No"'),
         ("RT @ana: NO GRITES https://t.co/a", "No grites"),
         ("@ana", ""),
+        ("Se cayó en la vía @metro", "Se cayó en la vía"),
+        ("rt@correo.com", "rt@correo.com"),
     ],
 )
 def test_tweet_2_drops_what_says_nothing_of_the_joke(typed, prepared):

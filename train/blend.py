@@ -140,13 +140,16 @@ class Blend:
         return BatchPrediction(blend(outputs), self.threshold, self.target_threshold)
 
 
-def fit_blend(recipe: Recipe, raw: RawOutputs, rows: Rows) -> Blend:
-    """Blend the members in `raw`, given their outputs for rows that they were not fitted on."""
+def fit_blend(recipe: Recipe, raw: RawOutputs, rows: Rows, joke_only: int = 0) -> Blend:
+    """Blend the members in `raw`, given their outputs for rows that they were not fitted on.
+
+    The last `joke_only` rows shape the joke task and nothing else.
+    """
     entries = [uncalibrated_entry(recipe, name) for name in raw]
     labels, later = rows.labels, rows.later_rebalanced() if recipe.blend.later_rows else None
-    fitted_on = {task: np.flatnonzero(labels.known(task)) for task in WIDTH}
-    if later is not None:
-        fitted_on["joke"] = later
+    for_all_tasks = np.arange(len(labels)) < len(labels) - joke_only
+    fitted_on = {task: np.flatnonzero(labels.known(task) & for_all_tasks) for task in WIDTH}
+    fitted_on["joke"] = np.flatnonzero(labels.known("joke")) if later is None else later
     for task, known in fitted_on.items():
         serving = [entry for entry in entries if task in entry.outputs]
         if not serving:
@@ -168,7 +171,8 @@ def fit_blend(recipe: Recipe, raw: RawOutputs, rows: Rows) -> Blend:
     joke_threshold = threshold("joke") if recipe.blend.threshold is None else recipe.blend.threshold
     fitted = Blend(entries, joke_threshold, threshold("targets"))
     if "funniness" in blended:
-        percentiles = np.percentile(blended["funniness"][labels.joke == 1], range(101)).round(4)
+        jokes = for_all_tasks & (labels.joke == 1)
+        percentiles = np.percentile(blended["funniness"][jokes], range(101)).round(4)
         fitted = replace(fitted, funniness_percentiles=tuple(percentiles.tolist()))
     if later is not None:
         fitted = replace(fitted, later_rows=measure(fitted.predict(raw).take(later), labels.take(later)))

@@ -5,6 +5,7 @@ from collections.abc import Callable, Sequence
 import numpy as np
 
 from humor.bundle.scores import Metrics, ScoreRow, Scores
+from humor.console import notify
 from humor.evaluation.metrics import BatchPrediction, f1, intervals, measure
 from humor.tasks import Array
 from train.blend import Blend, RawOutputs, fit_blend
@@ -16,11 +17,12 @@ from train.export.staging import StagedMembers
 from train.members.fitter import Fitter
 from train.recipes.schema import Recipe
 
+FEWEST_TO_TRUST = 100  # validation rows
 SHORTCUT_ROWS = 500  # of jokes, and of statements
 LENGTHS = {"1–8": (1, 8), "9–14": (9, 14), "15–20": (15, 20), "21+": (21, np.inf)}
 
 
-def _outsider_row(fitter: Fitter, baseline: StagedMembers | None) -> ScoreRow:
+def _unexported_row(fitter: Fitter, baseline: StagedMembers | None) -> ScoreRow:
     """A teacher's or a baseline's scores, under a calibration of its own."""
     corpus, (rows, outputs) = fitter.data.corpus, fitter.out_of_fold()
     raw, gold = {fitter.name: outputs[None]}, corpus.train.take(rows)
@@ -34,12 +36,12 @@ def _outsider_row(fitter: Fitter, baseline: StagedMembers | None) -> ScoreRow:
     return row
 
 
-def outsider_rows(
+def unexported_rows(
     fitters: Sequence[Fitter], stage: Callable[[Fitter], StagedMembers] | None
 ) -> list[ScoreRow]:
     """With `stage`, baselines are scored on the test rows too."""
     return [
-        _outsider_row(fitter, stage(fitter) if stage and fitter.spec.role == "baseline" else None)
+        _unexported_row(fitter, stage(fitter) if stage and fitter.spec.role == "baseline" else None)
         for fitter in fitters
         if fitter.spec.role != "member" and fitter.folds
     ]
@@ -91,8 +93,16 @@ def blend_and_validate(
             everyday = as_rows(read_exam("choose"))
             more = staged.raw(everyday.texts, "everyday texts")
             both = {name: np.concatenate([raw[name], more[name]], axis=1) for name in raw}
-            blend = fit_blend(recipe, both, corpus.validation.followed_by(everyday))
+            blend = fit_blend(
+                recipe, both, corpus.validation.followed_by(everyday), joke_only=len(everyday.texts)
+            )
         elif not as_fitted:
+            if scores.validation_rows < FEWEST_TO_TRUST:
+                notify(
+                    f"The blend is fitted on only {scores.validation_rows} validation rows, so its weights "
+                    "and threshold are rough. To fit it out-of-fold, add --set validation=0 --set "
+                    "blend.everyday=false --set encoders.cross_validate=true --set encoders.merge=true."
+                )
             blend = fit_blend(recipe, raw, corpus.validation)
         _fill(scores, "validation", blend, raw, corpus.validation)
         _add_everyday_scores(scores, "choose", blend, staged, corpus)

@@ -5,6 +5,7 @@ from pathlib import Path
 import transformers
 
 from humor.bundle.scores import Scores
+from humor.console import notify
 from humor.errors import HumorError
 from train import evaluate
 from train.data.corpus import Corpus
@@ -82,7 +83,7 @@ class Pipeline:
         if shipping or test:
             evaluate.add_test_scores(scores, blend, staged, corpus)
         stage_alone = (lambda fitter: self._stage([fitter], fitter.name)) if shipping or test else None
-        scores.members += evaluate.outsider_rows(fitters, stage_alone)
+        scores.members += evaluate.unexported_rows(fitters, stage_alone)
         if shipping:
             evaluate.add_card_scores(scores, blend, staged, corpus.test)
             bases = {name: revision for fitter in fitters for name, revision in fitter.base_models().items()}
@@ -111,6 +112,9 @@ class Pipeline:
         if stage == "bases":
             steps = {folder: count for folder, count in steps.items() if folder.name == "adapted"}
         trainer.steps_left = sum(count for folder, count in steps.items() if not folder.exists())
+        for fitter in fitters:
+            if fold is not None and fitter.spec.role == "member" and not fitter.folds:
+                notify(f"{fitter.name} has no folds. A run without --fold trains it.")
         return fitters
 
     def _stage(self, fitters: list[Fitter], name: str) -> StagedMembers:

@@ -8,6 +8,7 @@ from typing import Any
 from train.recipes.schema import Values
 
 STAMP = "made-from.json"
+FIRST_RELEASE = "9797c1c"  # its commit
 # Values that change how a member is shipped or taught from, and not how its folds are fitted.
 _AFTER_FITTING = {"role", "merge", "storage", "polish_epochs", "polish_rate", "polish_copies"}
 

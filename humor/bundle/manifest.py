@@ -88,7 +88,7 @@ class Manifest(BaseModel):
 
     @property
     def funniness_task(self) -> Task:
-        """The one of the two funniness figures that has members."""
+        """The one of the two funniness tasks that has members."""
         return "funniness" if "funniness" in self.tasks else "expected_funniness"
 
     @model_validator(mode="after")

@@ -16,9 +16,8 @@ class EverydayScores(BaseModel):
     """On one half of the everyday exam."""
 
     summary: Metrics
-    kinds: dict[
-        str, Metrics
-    ]  # rows, is_joke, and the share called jokes: of all, and of those typed on a phone
+    # Each has rows, is_joke, called_jokes and phone_called_jokes.
+    kinds: dict[str, Metrics]
 
 
 class Scores(BaseModel):

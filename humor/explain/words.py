@@ -36,7 +36,7 @@ def _coalitions(count: int, budget: int) -> tuple[Masks, Array]:
 
 
 def shapley(deletions: Deletions, budget: int = VARIANTS) -> tuple[Array, Array]:
-    """The figures of the empty text, and words × columns of effects that lead on to the whole's."""
+    """The contributions for the empty text, and words × columns of effects that lead on to the whole's."""
     count = len(deletions.words)
     empty, whole = deletions.contributions(np.array([[False] * count, [True] * count], bool))
     even_share = (whole - empty) / max(count, 1)

@@ -80,3 +80,16 @@ def test_the_later_rows_of_the_corpus_are_richer_in_jokes(corpus_folder):
     assert jokes[FIRST_LATER_ROW - 500 : FIRST_LATER_ROW].mean() < 0.4
     assert jokes[corpus.train.later][:500].mean() > 0.5
     assert corpus.test.later is None
+
+
+def test_everyday_rows_shape_the_joke_task_and_no_other():
+    random = np.random.default_rng(0)
+    rated = Table(["is_humor", "humor_rating"], [[n % 2, 2 + n % 3 if n % 2 else None] for n in range(200)])
+    rows = Rows([""] * 200, read_labels(rated))
+    raw = random.normal(2, 1, (1, 300, 2))
+    recipe = load_recipe("compact")
+    alone = fit_blend(recipe, {"nbsvm": raw[:, :200]}, rows)
+    both = fit_blend(recipe, {"nbsvm": raw}, rows.followed_by(rows_of(np.ones(100))), joke_only=100)
+    assert both.entries[0].tasks["joke"] != alone.entries[0].tasks["joke"]
+    assert both.entries[0].tasks["funniness"] == alone.entries[0].tasks["funniness"]
+    assert both.funniness_percentiles == alone.funniness_percentiles

@@ -18,6 +18,7 @@ from train.data.examples import UNPAIRED
 from train.data.restyling import bare, retype
 from train.data.soft_labels import joke_only
 from train.encoders.finetuning import family_batches, plan_epochs
+from train.encoders.loop import share_of_batch
 from train.encoders.losses import order_loss
 from train.export.everyday_scores import everyday_scores
 from train.recipes.loading import load_recipe
@@ -183,3 +184,10 @@ def test_the_blend_sees_the_choosing_half_alone(tmp_path, tiny_compact, labelled
     for half, same in (("report", True), ("choose", False)):
         exam.assign(text=exam["text"].mask(exam["half"] == half, "hola")).to_csv(everyday.EXAM, index=False)
         assert (run("first").blend == scores.blend) == same
+
+
+def test_processes_share_a_batch_without_parting_a_pair():
+    examples = pairs(5)
+    shares = [share_of_batch(np.arange(10), examples.families, rank, 3) for rank in range(3)]
+    assert sorted(np.concatenate(shares)) == list(range(10))
+    assert [(examples.take(rows).joke_row != UNPAIRED).sum() for rows in shares] == [2, 2, 1]

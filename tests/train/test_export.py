@@ -107,3 +107,13 @@ def test_the_manifest_and_the_card_say_where_a_bundle_came_from(compact_model, l
 )
 def test_provenance_keeps_no_folder_of_its_owner(argument, published):
     assert without_folders(argument) == published
+
+
+def test_a_model_that_is_trained_again_is_exported_again(tmp_path, compact_run, tiny_compact, labelled_file):
+    out = shutil.copytree(
+        compact_run.store.out, tmp_path / "out", ignore=shutil.ignore_patterns("all-rows-*")
+    )
+    (earlier,) = out.glob("members/minilm/exported-*")
+    (earlier / "outdated.txt").touch()
+    run_recipe("compact", out, tiny_compact, labelled_file)
+    assert not (out / "bundle/minilm/outdated.txt").exists()

@@ -108,12 +108,12 @@ def test_written_tweets_follow_their_rows(with_model_data):
     spec = run.recipe.members["nbsvm"]
     corpus = run.data.corpus
     data = replace(run.data, corpus=replace(corpus, train=corpus.train.take(np.array([3, 19, 40]))))
-    written = data.written(spec, np.array([1, 2]))
+    written = data.model_tweets(spec, np.array([1, 2]))
     assert dict(zip(written.texts, written.targets[:, 0], strict=True)) == {
         "mi gato row19": 1,
         "mi gato row40": 0,
     }
-    assert run.data.written(spec.model_copy(update={"model_tweets": False}), np.array([1])) is None
+    assert run.data.model_tweets(spec.model_copy(update={"model_tweets": False}), np.array([1])) is None
 
 
 def test_model_data_teaches_only_the_folds_that_train_on_its_rows(with_model_data):

@@ -74,7 +74,7 @@ class Dataset:
             return averaged(examples, from_model(self.texts, rows.model_data.labels, spec.tasks), spec.tasks)
         return examples
 
-    def written(self, spec: MemberSpec, rows: NDArray[np.int64]) -> Examples | None:
+    def model_tweets(self, spec: MemberSpec, rows: NDArray[np.int64]) -> Examples | None:
         """The model-written tweets styled on these rows, for a member that learns from them."""
         if not (spec.model_tweets and self.corpus.train.model_data):
             return None

@@ -30,6 +30,8 @@ _CHANGED = 0.15
 def perturb(text: str, other: str, random: np.random.Generator) -> str:
     """Drop some words, swap some for `other`'s, cut the tweet short, or splice the two."""
     words, others = _WORD.findall(text + " "), _WORD.findall(other + " ")
+    if not (words and others):  # preparation can leave nothing of a tweet
+        return text
     hit = random.random(len(words)) < _CHANGED
     hit[random.integers(len(words))] = True
     cut = round(len(words) * random.uniform(0.3, 0.7))

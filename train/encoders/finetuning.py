@@ -122,5 +122,6 @@ def finetune(
         clip_gradients=spec.clip_gradients,
         validate=validate if held_out else None,
         keep_best_epoch=keep_best_epoch,
+        families=examples.families,
     )
     return trainer.optimise(job)

@@ -37,6 +37,12 @@ def batches(
     return [chunks[index] for index in random.permutation(len(chunks))]
 
 
+def share_of_batch(rows: RowBatch, families: NDArray[np.int64] | None, rank: int, world: int) -> RowBatch:
+    """The rows that one of `world` processes computes."""
+    family_of = rows if families is None else families[rows]
+    return rows[np.isin(family_of, np.unique(family_of)[rank::world])]
+
+
 def make_schedule(optimizer: torch.optim.Optimizer, kind: str, steps: int) -> LRScheduler:
     if kind == "one-cycle":
         # PyTorch's defaults are fastai 1's: 30% rising, cosine, momentum from 0.95 to 0.85 and back.
@@ -69,6 +75,7 @@ class Job:
     clip_gradients: bool = True
     validate: Callable[[], HeldOut] | None = None  # called after each epoch
     keep_best_epoch: bool = False
+    families: NDArray[np.int64] | None = None  # rows with the same number go to the same process
 
 
 def _check_finite(loss: float, title: str, when: str) -> None:
@@ -135,7 +142,7 @@ class Trainer:
         torch.manual_seed(int(random.integers(2**31)))
         model.train()
         # Processes share each batch, so the recipe's batch size holds for any number of them.
-        mine = np.array_split(rows, world)[rank]
+        mine = share_of_batch(rows, job.families, rank, world)
         if len(mine):
             loss = job.loss(model, mine, random) * (world / len(rows))
         else:  # one that is left without rows must still take part in the gradient exchange

@@ -15,9 +15,7 @@ class EncoderSpec(MemberSpec):
     base: Name
     pooling: Literal["first", "mean"] = "mean"
     epochs: Count
-    cross_validate: bool = (
-        True  # if not, one model learns from all rows, and the recipe needs validation rows
-    )
+    cross_validate: bool = True  # if not, one model learns from all training rows
     batch: Count = 32
     rate: Rate
     head_rate: Rate
@@ -36,7 +34,7 @@ class EncoderSpec(MemberSpec):
     transfer_copies: int = Field(0, ge=0)  # as a teacher: perturbed copies labelled for its fold
     polish_epochs: int = Field(0, ge=0)  # after merging: passes over all rows and all teachers
     polish_rate: Rate = 6e-5
-    polish_copies: Count = 1  # perturbed copies from each teacher, and passes over model-written tweets
+    polish_copies: Count = 1  # on all rows: copies from each teacher, and passes over model tweets
     storage: Literal["float16", "int8"] = "float16"
 
     def check(self, name: str, recipe: Recipe) -> None:

@@ -10,6 +10,7 @@ from pathlib import Path
 
 from humor.bundle.manifest import Provenance
 from train.log import RunLog
+from train.stamps import FIRST_RELEASE, is_from_first_release
 
 _LIBRARIES = (
     "accelerate",
@@ -49,6 +50,8 @@ def provenance(
     command: str, commit: str | None, log: RunLog, base_models: dict[str, str], data: dict[str, str]
 ) -> Provenance:
     earlier = [record["commit"] for record in log.records() if record["event"] == "start"]
+    if is_from_first_release(log.path.parent):  # it kept no log
+        earlier.insert(0, FIRST_RELEASE)
     return Provenance(
         command=command,
         commit=commit,

@@ -58,7 +58,7 @@ class StagedMembers:
         files = sorted(path for path in self.members.folder.rglob("*") if path.is_file())
         return digest([fitter.entry.model_dump_json() for fitter in self._fitters], [*map(checksum, files)])
 
-    def _kept(
+    def _cached(
         self, compute: Callable[[list[str]], dict[str, Array]], texts: list[str], title: str
     ) -> list[Any]:
         """`compute` of each chunk of texts."""
@@ -79,14 +79,14 @@ class StagedMembers:
         return {name: probe(encoder, prepared, fold=0) for name, encoder in self.members.encoders.items()}
 
     def raw(self, texts: list[str], title: str) -> RawOutputs:
-        chunks = self._kept(self._raw, texts, title)
+        chunks = self._cached(self._raw, texts, title)
         return {
             name: np.concatenate([chunk[name] for chunk in chunks], axis=1) for name in self.members.members
         }
 
     def probes(self, texts: list[str]) -> dict[str, Array]:
         """Texts × layers, from each encoder's first fold: the one that explains."""
-        chunks = self._kept(self._probes, texts, "probes")
+        chunks = self._cached(self._probes, texts, "probes")
         return {name: np.concatenate([chunk[name] for chunk in chunks]) for name in self.members.encoders}
 
     def discard(self) -> None:

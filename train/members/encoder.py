@@ -9,6 +9,7 @@ from typing import Any, Self
 
 import numpy as np
 
+from humor.console import notify
 from humor.members.encoder.member import Encoder
 from humor.tasks import Array
 from train.data.examples import Examples
@@ -25,6 +26,8 @@ from train.members.fitter import Fitter
 from train.recipes.schema import BaseSpec
 from train.seeding import generator
 from train.stamps import stamp_values
+
+_NEED_FOLDS = {"merge", "polish_epochs", "polish_rate", "keep_best_epoch"}
 
 
 class EncoderFitter(Fitter[EncoderSpec]):
@@ -86,6 +89,10 @@ class EncoderFitter(Fitter[EncoderSpec]):
         return folder
 
     def check(self) -> None:
+        if not self.spec.cross_validate and (unused := sorted(_NEED_FOLDS & self.spec.model_fields_set)):
+            notify(
+                f"{self.name} ignores {', '.join(unused)} without members.{self.name}.cross_validate=true."
+            )
         check_base(self.base, self.spec.base, self._pretrained())
         if self.spec.storage == "int8" and self.spec.role != "teacher":
             check_int8(self._pretrained())
@@ -102,7 +109,7 @@ class EncoderFitter(Fitter[EncoderSpec]):
             self.store.base(spec.base) / "adapted": self.base.adapt_epochs * texts // self.base.adapt_batch
         }
         an_epoch = len(data.with_edits(data.labelled(spec), spec, every_row).texts)
-        extras = [data.written(spec, every_row), *self._contrast_passes]
+        extras = [data.model_tweets(spec, every_row), *self._contrast_passes]
         once = sum(len(extra.texts) for extra in extras if extra)
         for fold in self.folds:
             if only_fold in (None, fold):
@@ -147,7 +154,7 @@ class EncoderFitter(Fitter[EncoderSpec]):
         if fold in self.taught_folds:
             self.teacher.fit(fold)
             transfer = self._transfer_set([fold], self.teacher.spec.transfer_copies or 1)
-        extras = [transfer, data.written(spec, rows), *self._contrast_passes]
+        extras = [transfer, data.model_tweets(spec, rows), *self._contrast_passes]
         random = generator(data.seed, "restyling", self.name, fold)
         epochs = plan_epochs(
             data.with_edits(data.labelled(spec), spec, rows), extras, spec.epochs, spec, data.prepare, random
@@ -184,6 +191,7 @@ class EncoderFitter(Fitter[EncoderSpec]):
         spec, data, folder = self.spec, self.data, self.final_folder
         if folder is None or folder.exists():
             return
+        self.discard_exports()
         if spec.cross_validate:
             model = self.open_fold(0)
             model.model.load_state_dict(mean_weights(self.fold_folders))
@@ -214,7 +222,7 @@ class EncoderFitter(Fitter[EncoderSpec]):
             labelled = with_teacher_labels(labelled, rows, raw, spec)
             transfer = self._transfer_set(self.taught_folds, spec.polish_copies)
         rows = np.arange(len(data.texts))
-        extras = [transfer, *[data.written(spec, rows)] * spec.polish_copies, *self._contrast_passes]
+        extras = [transfer, *[data.model_tweets(spec, rows)] * spec.polish_copies, *self._contrast_passes]
         random = generator(data.seed, "polishing", self.name)
         return plan_epochs(data.with_edits(labelled, spec, rows), extras, count, spec, data.prepare, random)
 

@@ -89,8 +89,7 @@ class Fitter(ABC, Generic[Spec]):
         """Fit the folds that are not finished yet."""
         for fold in self.folds:
             if only_fold in (None, fold) and not self.store.fold(self.name, fold).exists():
-                for outdated in self.store.member(self.name).glob("exported-*"):
-                    shutil.rmtree(outdated, ignore_errors=True)
+                self.discard_exports()
                 self.fit_fold(fold)
 
     def save_fold(self, fold: int, write: Callable[[Path], Array]) -> None:
@@ -107,6 +106,11 @@ class Fitter(ABC, Generic[Spec]):
 
     def out_of_fold(self) -> tuple[NDArray[np.int64], Array]:
         return self.store.out_of_fold(self.name, self.folds, self.data.fold_of)
+
+    def discard_exports(self) -> None:
+        """Before any model of the member is trained, which outdates them."""
+        for folder in self.store.member(self.name).glob("exported-*"):
+            shutil.rmtree(folder, ignore_errors=True)
 
     def exported(self) -> Path:
         """The member's files as a bundle holds them. They are kept, so that an export resumes."""

@@ -78,15 +78,15 @@ class SparseFitter(Fitter[Spec]):
         spec, copies = self.spec, {}
         for row, text in enumerate(examples.texts):
             varied = vary(text, spec.restyled, spec.retyped, generator(self.data.seed, "restyling", text))
-            if varied != text:
-                copies[row] = self.data.prepare(varied)
+            if varied != text and (prepared := self.data.prepare(varied)) != text:
+                copies[row] = prepared
         return replace(examples.take(np.array(list(copies), np.int64)), texts=list(copies.values()))
 
     def _fold_data(self, fold: int) -> FoldData:
         """A copy, an edit or a written tweet trains only in the folds that its original trains in."""
         data, spec, rows = self.data, self.spec, self.data.training_rows(fold)
         examples = data.with_edits(data.labelled(spec), spec, rows)
-        for extra in filter(None, [data.written(spec, rows), data.contrast(spec)]):
+        for extra in filter(None, [data.model_tweets(spec, rows), data.contrast(spec)]):
             examples += extra
         if spec.restyled or spec.retyped:
             examples += self._varied_copies(examples)

@@ -33,9 +33,9 @@ def _session(graph: Any) -> onnxruntime.InferenceSession:
     opsets = [helper.make_opsetid("", 17), helper.make_opsetid(_CONTRIB, 1)]
     model = helper.make_model(graph, opset_imports=opsets, ir_version=9)
     options = onnxruntime.SessionOptions()
-    asked = os.environ.get("OMP_NUM_THREADS", "")
+    threads = os.environ.get("OMP_NUM_THREADS", "")
     options.intra_op_num_threads = (
-        int(asked) if asked.isdecimal() else min(os.cpu_count() or 1, _MOST_THREADS)
+        int(threads) if threads.isdecimal() else min(os.cpu_count() or 1, _MOST_THREADS)
     )
     options.enable_mem_pattern = False  # it would remember a plan for every batch shape
     options.log_severity_level = 3
