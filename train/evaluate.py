@@ -6,7 +6,7 @@ import numpy as np
 
 from humor.bundle.scores import Metrics, ScoreRow, Scores
 from humor.console import notify
-from humor.evaluation.metrics import BatchPrediction, f1, intervals, measure
+from humor.evaluation.metrics import BatchPrediction, calibration_bins, f1, intervals, measure
 from humor.tasks import Array
 from train.blend import Blend, RawOutputs, fit_blend
 from train.data.corpus import Corpus, Rows
@@ -77,6 +77,7 @@ def blend_and_validate(
         corpus=corpus.name,
         comparable=corpus.whole_haha,
         train_rows=len(corpus.train.texts),
+        written_texts=max(fitter.data.count_written(fitter.spec) for fitter in members),
         members=[ScoreRow(name=fitter.name) for fitter in members],
     )
     out_of_fold = {fitter.name: fitter.out_of_fold()[1][None] for fitter in members if fitter.folds}
@@ -151,6 +152,7 @@ def add_card_scores(scores: Scores, blend: Blend, staged: StagedMembers, test: R
     """What the model card reports beyond the headline."""
     predicted = blend.predict(staged.raw(test.texts, "test rows"))
     scores.intervals = intervals(predicted, test.labels)
+    scores.calibration = calibration_bins(test.labels.joke, predicted.values["joke"][:, 0])
     scores.by_length = _by_length(predicted, test)
     scores.shortcuts = _shortcuts(blend, staged, test, predicted)
     for name, readings in staged.probes(test.texts).items():

@@ -165,6 +165,10 @@ def test_everyday_scores_by_hand():
     }
     assert {name: scores.summary[name] for name in expected} == pytest.approx(expected)
     assert scores.kinds["pun"] == {"rows": 2, "is_joke": 1, "called_jokes": 0.5}
+    assert [(mistake.text, mistake.is_joke) for mistake in scores.mistakes] == [
+        ("Tres.", True),
+        ("Cinco.", False),
+    ]
 
 
 def test_the_blend_sees_the_choosing_half_alone(tmp_path, tiny_compact, labelled_file, monkeypatch):

@@ -99,3 +99,10 @@ class Dataset:
             return None
         share = self.corpus.share_of_haha if spec.contrast.amount is None else spec.contrast.amount
         return written_examples(spec.contrast, spec.tasks, self.prepare, share, self.seed)
+
+    def count_written(self, spec: MemberSpec) -> int:
+        """How many model-written texts a member learns from, edits and set-ups included."""
+        rows = np.arange(len(self.texts))
+        edits = len(self.with_edits(self.labelled(spec), spec, rows).texts) - len(rows)
+        others = filter(None, [self.model_tweets(spec, rows), self.contrast(spec)])
+        return edits + sum(len(examples.texts) for examples in others)

@@ -5,7 +5,7 @@ from collections.abc import Callable
 import pandas as pd
 from sklearn.metrics import balanced_accuracy_score, roc_auc_score
 
-from humor.bundle.scores import EverydayScores, Metrics
+from humor.bundle.scores import EverydayScores, Metrics, Mistake
 from humor.tasks import Array
 from train.data.everyday import TWIN
 from train.data.restyling import SHORTCUTS
@@ -17,6 +17,16 @@ def _of_a_kind(rows: pd.DataFrame) -> Metrics:
     if len(phone := rows[rows["style"] == "phone"]):
         scores["phone_called_jokes"] = phone["called"].mean()
     return scores
+
+
+def _surest_mistakes(exam: pd.DataFrame) -> list[Mistake]:
+    wrong = exam[(exam["called"] != exam["is_humor"]) & (exam["style"] == "tidy")]
+    error = (wrong["probability"] - wrong["is_humor"]).abs()
+    surest = wrong.loc[error.groupby(wrong["kind"]).idxmax()]
+    return [
+        Mistake(kind=row.kind, text=row.text, is_joke=row.is_humor, joke_probability=row.probability)
+        for row in surest.itertuples()
+    ]
 
 
 def everyday_scores(
@@ -48,6 +58,5 @@ def everyday_scores(
         "flipped_bare": flipped("typed bare"),
         "flipped_retweet": flipped("retweet prefix"),
     }
-    return EverydayScores(
-        summary=summary, kinds={str(k): _of_a_kind(rows) for k, rows in exam.groupby("kind")}
-    )
+    kinds = {str(kind): _of_a_kind(rows) for kind, rows in exam.groupby("kind")}
+    return EverydayScores(summary=summary, kinds=kinds, mistakes=_surest_mistakes(exam))
