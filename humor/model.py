@@ -8,7 +8,7 @@ import numpy as np
 
 from humor.ensemble.blend import MemberOutput, blend
 from humor.ensemble.ensemble import Ensemble
-from humor.errors import HumorError
+from humor.errors import HumorError, Message
 from humor.explain.attention import read_attention
 from humor.explain.explanation import explain
 from humor.results import Attention, Contribution, Explanation, Notice, Prediction
@@ -37,7 +37,8 @@ def _cut_notice(text: str, end: int) -> tuple[Notice, ...]:
     if end == len(text):
         return ()
     last = " ".join(text[max(0, end - 30) : end].split())
-    message = f"Only the first {end:,} of {len(text):,} characters were read: cut after “…{last}”."
+    template = "Only the first {read:,} of {length:,} characters were read: cut after “…{last}”."
+    message = Message(template, read=end, length=len(text), last=last)
     return (Notice("truncated", message),)
 
 

@@ -1,8 +1,10 @@
 """Typed text: whether it can be scored, and the units that explanations speak of."""
 
+from collections.abc import Sequence
+
 import regex
 
-from humor.errors import HumorError
+from humor.errors import HumorError, Message
 from humor.preparation import ENTITY, LINK, Span, prepare
 
 MAX_CHARACTERS = 25_000
@@ -17,14 +19,33 @@ def units(text: str) -> list[Span]:
     return [match.span() for match in _UNIT.finditer(text)]
 
 
+def without(text: str, spans: Sequence[Span]) -> str:
+    """The text with these units, given from left to right, deleted."""
+    for start, end in reversed(spans):
+        before, after = text[:start], text[end:]
+        # Neither glue two words together nor part a word from its punctuation.
+        if text[start:end].isspace() or (before[-1:].isalnum() and after[:1].isalnum()):
+            before += " "
+        text = before + after
+    return text
+
+
 def check(text: object) -> str:
     """Return `text` if it can be scored, and say why if it cannot."""
     if not isinstance(text, str):
-        raise HumorError(f"Expected text, not {type(text).__name__}.")
+        raise HumorError(Message("Expected text, not {kind}.", kind=type(text).__name__))
     if len(text) > MAX_CHARACTERS:
-        raise HumorError(f"The text has {len(text):,} characters; the limit is {MAX_CHARACTERS:,}.")
+        raise HumorError(
+            Message(
+                "The text has {length:,} characters; the limit is {limit:,}.",
+                length=len(text),
+                limit=MAX_CHARACTERS,
+            )
+        )
     if _SURROGATE.search(text):
         raise HumorError("The text is not valid Unicode; save or send it as UTF-8.")
     if not prepare(text, "tweet-1"):
-        raise HumorError("The text is empty, or only a link.")
+        if regex.search(LINK, text):
+            raise HumorError("Links are not read, and without them the text is empty.")
+        raise HumorError("The text is empty.")
     return text

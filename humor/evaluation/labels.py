@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-from humor.errors import HumorError
+from humor.errors import HumorError, Message
 from humor.files.table import Table, cell_text
 from humor.tasks import MECHANISMS, TARGETS, Array, Task
 
@@ -65,8 +65,9 @@ def _cells(table: Table, *names: str) -> pd.Series:
 def _refuse(cells: pd.Series, wrong: NDArray[np.bool_], expected: str) -> None:
     if (wrong := wrong & (cells != "").to_numpy()).any():
         row = int(wrong.argmax())
+        template = "Row {row} below the header: {column} is {cell!r}; expected {expected}."
         raise HumorError(
-            f"Row {row + 1} below the header: {cells.name} is {cells.iloc[row]!r}; expected {expected}."
+            Message(template, row=row + 1, column=cells.name, cell=cells.iloc[row], expected=expected)
         )
 
 
@@ -87,18 +88,18 @@ def read_labels(table: Table) -> Labels:
     """Whatever labels the table holds; all NaN if it holds none."""
     answers = _cells(table, "is_humor")
     joke = answers.map(_ANSWERS).to_numpy(float)
-    _refuse(answers, np.isnan(joke), "0 or 1")
+    _refuse(answers, np.isnan(joke), Message("0 or 1"))
     ratings = _cells(table, *_RATINGS)
     # Spreadsheets often hold 0 for a non-joke's rating.
     ratings = ratings.mask((joke == 0) & ratings.str.fullmatch(r"0+([.,]0*)?"), "")
     mechanism, targets = _cells(table, "humor_mechanism"), _cells(table, "humor_target")
-    _refuse(mechanism, mechanism.str.contains(";").to_numpy(), "one mechanism")
+    _refuse(mechanism, mechanism.str.contains(";").to_numpy(), Message("one mechanism"))
     annotated = (mechanism != "").to_numpy()
     has_targets = (targets != "").to_numpy()
     return Labels(
         joke=joke,
-        rating=_numbers(ratings, 1, 5, "a rating from 1 to 5"),
-        votes=np.column_stack([_numbers(_cells(table, v), 0, 1e9, "a count") for v in VOTES]),
+        rating=_numbers(ratings, 1, 5, Message("a rating from 1 to 5")),
+        votes=np.column_stack([_numbers(_cells(table, v), 0, 1e9, Message("a count")) for v in VOTES]),
         mechanism=_indicators(mechanism, MECHANISMS, annotated),
         # A row with a mechanism was read for targets too, so an empty cell there means none.
         targets=_indicators(targets, TARGETS, has_targets | (annotated & has_targets.any())),

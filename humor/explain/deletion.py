@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 from humor.ensemble.ensemble import Ensemble
 from humor.preparation import Span, origins
 from humor.tasks import Array, Task
-from humor.text import units
+from humor.text import units, without
 
 Masks = NDArray[np.bool_]  # variants × words; True keeps the word
 
@@ -41,14 +41,7 @@ class Deletions:
         self._known: dict[str, Array] = {}
 
     def variant(self, keep: NDArray[np.bool_]) -> str:
-        text = self.text
-        for start, end in reversed([*compress(self.words, ~keep)]):
-            before, after = text[:start], text[end:]
-            # Neither glue two words together nor part a word from its punctuation.
-            if text[start:end].isspace() or (before[-1:].isalnum() and after[:1].isalnum()):
-                before += " "
-            text = before + after
-        return text
+        return without(self.text, [*compress(self.words, ~keep)])
 
     def contributions(self, masks: Masks) -> Array:
         """Variants × `columns`: each member's weight × value."""

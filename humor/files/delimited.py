@@ -8,7 +8,7 @@ from contextlib import suppress
 from itertools import islice
 from typing import Any, NamedTuple
 
-from humor.errors import HumorError
+from humor.errors import HumorError, Message
 from humor.files.table import HEADER_SEARCH, Limits, Row, Table, collect, find_header, width
 
 _SEPARATOR_LINE = re.compile(r'\s*"?sep=([^\r\n])"?[,;\t]*(?:\r\n?|\n)', re.IGNORECASE)
@@ -54,8 +54,14 @@ def _rows(reader: Any, header: Row, separator: str) -> Iterator[Row]:
     for row in reader:
         if len(row) > len(header) and width(row) > len(header):
             raise HumorError(
-                f"Line {reader.line_num} has {width(row)} cells under a header of {len(header)}. "
-                f"Put a tweet that contains {separator!r} in double quotes."
+                Message(
+                    "Line {line} has {cells} cells under a header of {header}. "
+                    "Put a tweet that contains {separator!r} in double quotes.",
+                    line=reader.line_num,
+                    cells=width(row),
+                    header=len(header),
+                    separator=separator,
+                )
             )
         yield [*map(unguard, row)]
 
@@ -78,8 +84,11 @@ def read_delimited(text: str, column: str | None, limits: Limits, separators: st
             return collect([*map(unguard, names)], _rows(reader, names, separator), limits)
         except csv.Error as error:
             raise _QuoteError(
-                f"A double quote at or before line {reader.line_num} is never closed, or has text "
-                "after it. Put that cell in double quotes, and double the quotes inside it."
+                Message(
+                    "A double quote at or before line {line} is never closed, or has text "
+                    "after it. Put that cell in double quotes, and double the quotes inside it.",
+                    line=reader.line_num,
+                )
             ) from error
 
     # Much TSV has no quoting at all, and then a quote in a tweet must not swallow the next lines.

@@ -10,12 +10,15 @@ from typing import Any
 
 from charset_normalizer import from_bytes
 
-from humor.errors import HumorError
+from humor.errors import HumorError, Message
 from humor.files.delimited import locate_header, read_delimited
 from humor.files.table import Limits, Table, collect, width
 from humor.files.workbook import read_workbook
 
 SUFFIXES = (".csv", ".tsv", ".txt", ".xlsx", ".jsonl", ".ndjson", ".js")
+UNKNOWN_SUFFIX = Message(
+    "Cannot read this kind of file. Save it as one of: {kinds}.", kinds=", ".join(SUFFIXES)
+)
 _ARCHIVE_START = re.compile(r"\s*window\.YTD\.[\w.]+\s*=")
 
 
@@ -54,9 +57,10 @@ def _json_records(text: str) -> Iterator[dict[str, Any]]:
         try:
             record = json.loads(line)
         except (ValueError, RecursionError) as error:
-            raise HumorError(f"Line {number} is not JSON. JSON Lines has one object a line.") from error
+            message = Message("Line {line} is not JSON. JSON Lines has one object a line.", line=number)
+            raise HumorError(message) from error
         if not isinstance(record, dict | str):
-            raise HumorError(f'Line {number} is not an object like {{"text": "…"}}.')
+            raise HumorError(Message('Line {line} is not an object like {{"text": "…"}}.', line=number))
         if isinstance(record, str):
             record = {"text": record}
         # An X archive turned into lines still wraps each tweet.
@@ -76,9 +80,9 @@ def _archive_records(text: str) -> list[dict[str, Any]]:
 def _read(path: Path, column: str | None, limits: Limits) -> Table:
     suffix = path.suffix.lower()
     if path.stat().st_size > limits.bytes:
-        raise HumorError(f"The file is larger than the limit of {limits.megabytes:g} MB. Split it.")
+        raise limits.too_large()
     if suffix not in SUFFIXES:
-        raise HumorError(f"Cannot read this kind of file. Save it as one of: {', '.join(SUFFIXES)}.")
+        raise HumorError(UNKNOWN_SUFFIX)
     if suffix == ".xlsx":
         return read_workbook(path, column, limits)
     text = decode(path.read_bytes())
@@ -100,4 +104,5 @@ def read_table(path: Path, column: str | None = None, limits: Limits | None = No
     try:
         return _read(path, column, limits or Limits())
     except OSError as error:
-        raise HumorError(f"Cannot read {path}: {error.strerror or error}.") from error
+        message = Message("Cannot read {path}: {reason}.", path=path, reason=error.strerror or error)
+        raise HumorError(message) from error

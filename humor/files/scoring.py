@@ -7,7 +7,7 @@ from itertools import count
 import numpy as np
 
 from humor.bundle.scores import Metrics
-from humor.errors import HumorError
+from humor.errors import HumorError, Message
 from humor.evaluation.labels import Labels, read_labels
 from humor.evaluation.metrics import BatchPrediction, as_batch, measure
 from humor.files.table import Row, Table, cell_text
@@ -38,7 +38,7 @@ class Scored:
     predicted: BatchPrediction  # for those
 
     def gold(self, labels: Labels) -> Labels:
-        """Of all the rows' labels, those that go with `answers`."""
+        """Of all the rows' labels, those that go with `predicted`."""
         return labels.take(np.array(self.positions, int))
 
     def measure(self, labels: Labels) -> Metrics:
@@ -58,7 +58,7 @@ def _result(prediction: Prediction) -> Row:
         round(prediction.expected_funniness, 6),
         next(iter(prediction.mechanism), ""),
         ";".join(prediction.likely_targets),
-        " ".join(notice.message for notice in prediction.notices),
+        prediction.notices[0].message if prediction.notices else "",  # there is at most one
     ]
 
 
@@ -74,7 +74,7 @@ def score_texts(model: Model, texts: list[str], advance: Callable[[int], object]
                 check(text)
                 valid.append(position)
             except HumorError as error:
-                results[position][-1] = f"Not scored. {error}"
+                results[position][-1] = Message("Not scored. {reason}", reason=error.message)
         if predictions := model.predict([texts[position] for position in valid]):
             parts.append(as_batch(predictions, model.manifest.target_threshold).values)
         for position, prediction in zip(valid, predictions, strict=True):

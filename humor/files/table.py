@@ -6,7 +6,7 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from typing import Any
 
-from humor.errors import HumorError
+from humor.errors import HumorError, Message
 
 Row = list[Any]
 
@@ -29,7 +29,13 @@ class Limits:
         return int(self.megabytes * 2**20)
 
     def too_many_rows(self) -> HumorError:
-        return HumorError(f"The file has more than the limit of {self.rows:,} rows. Split it.")
+        return HumorError(
+            Message("The file has more than the limit of {rows:,} rows. Split it.", rows=self.rows)
+        )
+
+    def too_large(self) -> HumorError:
+        template = "The file is larger than the limit of {megabytes:g} MB. Split it."
+        return HumorError(Message(template, megabytes=self.megabytes))
 
 
 class ColumnError(HumorError):
@@ -126,7 +132,9 @@ def collect(header: Row, rows: Iterable[Row], limits: Limits) -> Table:
         if len(kept) > limits.rows:
             raise limits.too_many_rows()
         if len(kept) * widest > limits.bytes:  # a few far-flung cells can stand for a vast table
-            raise HumorError(f"The table has more than the limit of {limits.bytes:,} cells.")
+            raise HumorError(
+                Message("The table has more than the limit of {cells:,} cells.", cells=limits.bytes)
+            )
     if not kept:
         raise HumorError("The file has no rows of tweets. A table needs a header, and rows below it.")
 

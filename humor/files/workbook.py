@@ -13,7 +13,7 @@ from typing import Any
 import openpyxl
 from openpyxl.cell import WriteOnlyCell
 
-from humor.errors import HumorError
+from humor.errors import HumorError, Message
 from humor.files.table import HEADER_SEARCH, Limits, Row, Table, cell_text, collect, find_header
 
 UNPACKED = 4  # times the size limit: XML is that much wordier than CSV
@@ -42,9 +42,8 @@ def _rows(sheet: Any) -> Iterator[Row]:
 def _read(path: Path, column: str | None, limits: Limits) -> Table:
     with zipfile.ZipFile(path) as archive:
         if sum(entry.file_size for entry in archive.infolist()) > UNPACKED * limits.bytes:
-            raise HumorError(
-                f"The workbook unpacks past the limit of {UNPACKED * limits.megabytes:g} MB. Split it."
-            )
+            template = "The workbook unpacks past the limit of {megabytes:g} MB. Split it."
+            raise HumorError(Message(template, megabytes=UNPACKED * limits.megabytes))
     with path.open("rb") as file, warnings.catch_warnings(action="ignore"):
         sheets = []
         for sheet in openpyxl.load_workbook(file, read_only=True, data_only=True).worksheets:
@@ -56,8 +55,10 @@ def _read(path: Path, column: str | None, limits: Limits) -> Table:
         if not sheets:
             return collect([], [], limits)
         _, title, header, below = max(sheets, key=lambda sheet: sheet[0])
-        note = f"Only the sheet {title!r} was read, of {len(sheets)} with rows." if len(sheets) > 1 else ""
-        return replace(collect(header, below, limits), note=note)
+        note = Message(
+            "Only the sheet {title!r} was read, of {count} with rows.", title=title, count=len(sheets)
+        )
+        return replace(collect(header, below, limits), note=note if len(sheets) > 1 else "")
 
 
 def read_workbook(path: Path, column: str | None, limits: Limits) -> Table:
