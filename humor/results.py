@@ -58,11 +58,18 @@ class Prediction(_Result):
             f"funniness {self.funniness:.2f} of 5 if it is one"
         )
 
+    def _repr_html_(self) -> str:
+        """What a notebook shows."""
+        from humor.ui.documents import notebook_cell
+
+        return notebook_cell(self)
+
 
 @dataclass(frozen=True)
 class Effect:
     total: float
     by_member: dict[str, float]
+    noise: float = 0.0  # the standard error of `total`; 0 if that is exact
 
 
 @dataclass(frozen=True)
@@ -71,6 +78,14 @@ class Word:
     start: int
     end: int
     effects: dict[str, Effect]
+
+
+@dataclass(frozen=True)
+class Reading:
+    """The joke probability of the text up to `end`."""
+
+    end: int
+    joke_probability: float
 
 
 @dataclass(frozen=True)
@@ -109,6 +124,12 @@ class Explanation(_Result):
     layers: tuple[Layer, ...]
     ngrams: tuple[Ngram, ...]
     notices: tuple[Notice, ...]
+    reading: tuple[Reading, ...] = ()  # one for each of `words`
+
+    def _repr_html_(self) -> str:
+        from humor.ui.documents import notebook_cell
+
+        return notebook_cell(self.prediction, self)
 
 
 @dataclass(frozen=True, eq=False)

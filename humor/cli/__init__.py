@@ -15,7 +15,15 @@ app.command()(score.score)
 app.command()(evaluate.evaluate)
 
 
+def _spell_out_short_option(arguments: list[str]) -> None:
+    """Declared as an option of `explain`, -o would be found inside a tweet such as "-Doctor"."""
+    options = arguments[: arguments.index("--")] if "--" in arguments else arguments
+    if options[1:2] == ["explain"] and "-o" in options:
+        arguments[options.index("-o")] = "--output"
+
+
 def main() -> None:
+    _spell_out_short_option(sys.argv)
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(encoding="utf-8", errors="backslashreplace", newline="")
     run_app(app, "humor")

@@ -1,12 +1,31 @@
 """`humor explain`"""
 
-from typing import Annotated
+from pathlib import Path
+from typing import Annotated, Literal
 
-from typer import Option
+from typer import BadParameter, Option
 
 import humor
 from humor.cli.options import Json, Source, Texts
-from humor.cli.texts import answer_each
+from humor.cli.texts import answer_each, tweets
+from humor.console import notify
+
+
+def _write_document(
+    texts: list[str] | None, output: Path, all_folds: bool, language: str, source: str | None
+) -> None:
+    from humor.ui.documents import explanation_document
+
+    if output.suffix.lower() not in (".html", ".htm"):
+        raise BadParameter("--output takes a file whose name ends in .html.")
+    given = [text for _, text in tweets(texts)]
+    if len(given) != 1:
+        raise BadParameter(f"--output takes one tweet, not {len(given)}. Put it in quotes.")
+    model = humor.load(source)
+    explanation = model.explain(given[0], all_folds=all_folds)
+    for notice in explanation.notices:
+        notify(notice.message)
+    output.write_text(explanation_document(model, explanation, language), encoding="utf-8", newline="\n")
 
 
 def explain(
@@ -16,7 +35,16 @@ def explain(
         bool, Option("--all-folds", help="Explain with every fold of each encoder.")
     ] = False,
     model: Source = None,
+    output: Annotated[
+        Path | None, Option("--output", help="Write the HTML file that the page downloads. Also -o.")
+    ] = None,
+    language: Annotated[Literal["en", "es"], Option(help="Of that file.")] = "en",
 ) -> None:
     """Say why: words, word pairs, n-grams and layers."""
+    if output and as_json:
+        raise BadParameter("--output writes HTML, so it cannot go with --json.")
+    if output:
+        _write_document(text, output, all_folds, language, model)
+        return
     loaded = humor.load(model)
     answer_each(lambda each: loaded.explain(each, all_folds=all_folds), text, as_json)

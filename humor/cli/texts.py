@@ -13,7 +13,7 @@ from humor.console import notify
 from humor.results import Explanation, Prediction
 
 
-def _tweets(texts: list[str] | None) -> Iterator[tuple[str, str]]:
+def tweets(texts: list[str] | None) -> Iterator[tuple[str, str]]:
     """Each text, after the words that say where it stood."""
     for number, text in enumerate(texts or [], 1):
         if re.fullmatch(r"--[a-z][a-z-]*(=\S*)?|-[a-z]", text) and "--" not in sys.argv:
@@ -35,7 +35,7 @@ def answer_each(
     from humor.cli.plain_text import describe
 
     answered = refused = 0
-    for place, text in [*_tweets(texts)] if texts else _tweets(None):
+    for place, text in [*tweets(texts)] if texts else tweets(None):
         try:
             result = answer(text)
         except humor.HumorError as error:

@@ -7,10 +7,10 @@ import numpy as np
 
 from humor.bundle.checksums import verify
 from humor.bundle.manifest import damaged, read_manifest
-from humor.ensemble.blend import MemberOutput, calibrate
+from humor.ensemble.blend import MemberOutput, blend, calibrate
 from humor.ensemble.members import Members
 from humor.errors import HumorError
-from humor.tasks import WIDTH
+from humor.tasks import WIDTH, Array
 
 
 class Ensemble(Members):
@@ -38,3 +38,7 @@ class Ensemble(Members):
         """Every member's calibrated output for each of its tasks."""
         raw = self.raw(typed, first_fold_only)
         return [output for entry in self.manifest.members for output in calibrate(entry, raw[entry.name])]
+
+    def joke_probability(self, typed: Sequence[str]) -> Array:
+        """Of any texts, even those that `Model` would refuse as empty."""
+        return blend(self.outputs(typed))["joke"][:, 0]

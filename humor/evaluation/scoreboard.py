@@ -23,14 +23,12 @@ PAPER = (
     ),
 )
 # The leading places in each year's overview paper. 2021's were measured on another test set.
-LEADERBOARDS = {
-    "HAHA 2019": {"f1": "0.821, 0.816, 0.810", "rmse_all": "0.736, 0.746"},
-    "HAHA 2021 (another test set)": {
-        "f1": "0.8850, 0.8716, 0.8700",
-        "rmse_jokes": "0.6226, 0.6246, 0.6296",
-        "mechanism_macro_f1": "0.3396, 0.2916, 0.2522",
-        "target_micro_f1": "0.4228, 0.3578, 0.3225",
-    },
+PLACES_2019 = {"f1": (0.821, 0.816, 0.810), "rmse_all": (0.736, 0.746)}
+PLACES_2021 = {
+    "f1": (0.8850, 0.8716, 0.8700),
+    "rmse_jokes": (0.6226, 0.6246, 0.6296),
+    "mechanism_macro_f1": (0.3396, 0.2916, 0.2522),
+    "target_micro_f1": (0.4228, 0.3578, 0.3225),
 }
 MAIN = ("f1", "rmse_all", "rmse_jokes", "mechanism_macro_f1", "target_micro_f1", "calibration_error")
 EVERYDAY = {
@@ -86,12 +84,13 @@ def headline(scores: Scores) -> Grid:
             TITLES[name],
             _figure(scores.blend.test, name, ".4f"),
             "{:.3f} – {:.3f}".format(*scores.intervals[name]),
-            *(board.get(name, "–") for board in LEADERBOARDS.values()),
+            " · ".join(f"{score:.3f}" for score in PLACES_2019.get(name, ())) or "–",
+            " · ".join(f"{score:.4f}" for score in PLACES_2021.get(name, ())) or "–",
         ]
         for name in MAIN
         if name in scores.blend.test
     ]
-    return Grid(["metric", "this model", "95% interval", *LEADERBOARDS], rows)
+    return Grid(["metric", "this model", "95% interval", "HAHA 2019", "HAHA 2021 (another test set)"], rows)
 
 
 def by_member(scores: Scores) -> Grid:

@@ -1,51 +1,86 @@
-"""Each word's Shapley value, estimated by weighted regression on deletions (KernelSHAP).
+"""Each word's effect: what it adds when the text is rebuilt word by word, averaged over several orders.
 
-Deleting one word at a time shows nothing when the model is very sure, since the other words
-suffice. A Shapley value averages a word's effect over contexts of every size.
+Deleting one word at a time shows nothing when the model is very sure, since the other words suffice.
+The average over all orders is the Shapley value, which a short text gets exactly. For a longer one,
+random orders give effects that change with the seed, so the orders follow the text's clauses.
 """
 
+from collections.abc import Sequence
+from dataclasses import dataclass
 from itertools import product
 
 import numpy as np
+from numpy.typing import NDArray
 from scipy.special import comb
 
-from humor.explain.deletion import Deletions, Masks
+from humor.explain.deletion import Deletions
 from humor.tasks import Array
 
-METHOD = "sampled-shapley"
+METHOD = "clause-shapley"
 VARIANTS = 320
+FEWEST_STARTS = 2
+_CLAUSE_ENDS = {*".,:;!?…", "\n", "\r", "\r\n"}
 
 
-def _coalitions(count: int, budget: int) -> tuple[Masks, Array]:
-    """Which words to keep in each variant, and the variant's weight under the Shapley kernel."""
-    if 2**count - 2 <= budget:
-        masks = np.array([*product((False, True), repeat=count)])[1:-1]
-        kept = masks.sum(axis=1)
-        return masks, 1 / (comb(count, kept) * kept * (count - kept))
-    # Every word alone is taken; larger sets are drawn. Each comes with its complement, which
-    # cancels much of the sampling noise. The fixed seed gives a text the same explanation each time.
-    random = np.random.default_rng(0)
-    sizes = np.arange(2, count - 1)
-    mass = 1 / (sizes * (count - sizes))
-    draws = max(budget // 2 - count, count)
-    spread = (np.arange(draws) + 0.5) / draws * mass.sum()
-    drawn = [random.permutation(count) < size for size in sizes[np.searchsorted(mass.cumsum(), spread)]]
-    masks = np.vstack([np.eye(count, dtype=bool), drawn])
-    weights = np.r_[np.full(count, 1 / (count * (count - 1))), np.full(draws, mass.sum() / (2 * draws))]
-    return np.vstack([masks, ~masks]), np.r_[weights, weights]
+@dataclass(frozen=True)
+class Attribution:
+    baseline: Array  # each column's value for no words
+    estimates: Array  # estimates × words × columns; each leads from the baseline to the whole text's values
+
+    @property
+    def effects(self) -> Array:
+        return self.estimates.mean(axis=0)
 
 
-def shapley(deletions: Deletions, budget: int = VARIANTS) -> tuple[Array, Array]:
-    """The contributions for the empty text, and words × columns of effects that lead on to the whole's."""
+def standard_error(estimates: Array) -> Array:
+    """Of the mean along the first axis. A single estimate is an exact one."""
+    if len(estimates) == 1:
+        return np.zeros_like(estimates[0])
+    return estimates.std(axis=0, ddof=1) / np.sqrt(len(estimates))
+
+
+def _exact(deletions: Deletions) -> Attribution:
     count = len(deletions.words)
-    empty, whole = deletions.contributions(np.array([[False] * count, [True] * count], bool))
-    even_share = (whole - empty) / max(count, 1)
-    if count < 2:
-        return empty, np.tile(even_share, (count, 1))
-    masks, weights = _coalitions(count, budget)
-    # Fitting departures from an even split, on centred masks, makes the effects add up exactly.
-    kept = masks.sum(axis=1, keepdims=True)
-    departures = deletions.contributions(masks) - empty - kept * even_share
-    root = np.sqrt(weights)[:, None]
-    solution = np.linalg.lstsq(root * (masks - kept / count), root * departures, rcond=1e-8)[0]
-    return empty, solution + even_share
+    masks = np.array([*product((False, True), repeat=count)], bool)
+    values = deletions.contributions(masks)
+    effects = np.zeros((count, values.shape[1]))
+    for word in range(count):
+        kept = masks[:, word]
+        weights = 1 / (count * comb(count - 1, masks[~kept].sum(axis=1)))
+        effects[word] = weights @ (values[kept] - values[~kept])
+    return Attribution(values[0], effects[None])
+
+
+def starting_words(words: Sequence[str], count: int) -> list[int]:
+    """`count` evenly spread places, each moved to the start of a clause if one is near."""
+    clauses = [
+        index
+        for index in range(1, len(words))
+        if words[index - 1] in _CLAUSE_ENDS and words[index] not in _CLAUSE_ENDS
+    ]
+    spacing, starts = len(words) / count, [0]
+    for place in spacing * np.arange(1, count):
+        near = [clause for clause in clauses if abs(clause - place) < spacing / 2]
+        starts.append(min(near, key=lambda clause: abs(clause - place), default=round(place)))
+    return sorted(set(starts))
+
+
+def gains(deletions: Deletions, order: NDArray[np.int64]) -> Array:
+    """Words × columns: what each word adds when the words are added in this order."""
+    turn = np.argsort(order)
+    masks = turn < np.arange(len(order) + 1)[:, None]
+    return np.diff(deletions.contributions(masks), axis=0)[turn]
+
+
+def attribute(deletions: Deletions, budget: int = VARIANTS) -> Attribution:
+    """`budget` is about how many variants of the text the ensemble has to score."""
+    count = len(deletions.words)
+    if 2**count <= budget:
+        return _exact(deletions)
+    words = [deletions.text[start:end] for start, end in deletions.words]
+    estimates = []
+    for start in starting_words(words, min(count, max(FEWEST_STARTS, budget // (2 * count)))):
+        order = np.roll(np.arange(count), -start)
+        # With its reverse, an order shares out fairly whatever two words do together.
+        estimates.append((gains(deletions, order) + gains(deletions, order[::-1])) / 2)
+    return Attribution(deletions.contributions(np.zeros((1, count), bool))[0], np.array(estimates))

@@ -1,16 +1,15 @@
-"""The attention heatmap, and bertviz's two views made to run with no network."""
+"""Attention between a tweet's words, and bertviz's two views made to run with no network."""
 
 import json
 import re
+from dataclasses import dataclass
 from functools import cache
 from importlib.metadata import distribution
 from pathlib import Path
 
-import numpy as np
-
-from humor.explain.attention import by_word
 from humor.results import Attention
-from humor.ui.rendering import render
+from humor.tasks import Array
+from humor.ui.rendering import render, shortened
 
 # bertviz draws heads × words² lines for each layer, and a browser stalls on many more than this.
 MOST_LINES = 80_000
@@ -41,8 +40,7 @@ def _bertviz(words: Attention, view: str, layers: list[int]) -> str:
     page = draw(list(weights), stand_ins, include_layers=layers, html_action="return", **extra).data
 
     def label(match: re.Match[str]) -> str:
-        word = re.sub(r"\r\n?|\n", "↵", words.tokens[int(match[1])])
-        return json.dumps(word if len(word) <= _LABEL else word[: _LABEL - 1] + "…").replace("<", "\\u003c")
+        return json.dumps(shortened(words.tokens[int(match[1])], _LABEL)).replace("<", "\\u003c")
 
     page = re.sub(r'<script src="[^"]*"></script>', "", page)
     # bertviz counts layers from 0; here 0 is the embeddings, as in the layer chart.
@@ -51,39 +49,37 @@ def _bertviz(words: Attention, view: str, layers: list[int]) -> str:
     return re.sub(r'"@@word(\d+)@@"', label, page)
 
 
-def heatmap(attention: Attention, text: str, special: bool, language: str) -> str:
-    """How much attention each word receives in each layer, averaged over heads and words."""
-    words = by_word(attention, text, special)
-    if not words.tokens:
-        return ""
-    received = words.weights.mean(axis=(1, 2))
-    return render(
-        "heatmap.html",
-        language,
-        text=text,
-        words=words.tokens,
-        received=received.tolist(),
-        top=np.max(received),
-    )
+@dataclass(frozen=True)
+class WordAttention:
+    words: Attention
+    view: str = "head"  # bertviz's "head" view of one layer, or its "model" view from that layer up
+    layer: int = 1  # counted from 1
 
+    @property
+    def received(self) -> Array:
+        """Words × layers: the attention that each word receives, averaged over heads and words."""
+        return self.words.weights.mean(axis=(1, 2)).T
 
-def lines(attention: Attention, text: str, special: bool, view: str, layer: int, language: str) -> str:
-    """bertviz's "head" view of one layer, or its "model" view from that layer up. Layers count from 1."""
-    words = by_word(attention, text, special)
-    if not words.tokens:
-        return ""
-    count, heads = words.weights.shape[:2]
-    shown = min(len(words.tokens), MOST_WORDS)
-    fitting = 1 if view == "head" else max(1, MOST_LINES // (heads * shown**2))
-    first = min(layer, count) - 1
-    layers = [*range(first, min(count, first + fitting))]
-    document = render(
-        "bertviz_frame.html", language, libraries=_libraries(), body=_bertviz(words, view, layers)
-    )
-    height = (
-        23 * shown + 90
-        if view == "head"
-        else max((84 // heads * shown + 10) * len(layers), 18 * shown + 55) + 90
-    )
-    values = {"view": view, "layers": layers, "count": count, "shown": shown, "total": len(words.tokens)}
-    return render("bertviz.html", language, text=text, document=document, height=min(height, 720), **values)
+    @property
+    def shown(self) -> int:
+        return min(len(self.words.tokens), MOST_WORDS)
+
+    @property
+    def layers(self) -> list[int]:
+        """The indexes of those that bertviz draws."""
+        count, heads = self.words.weights.shape[:2]
+        fitting = 1 if self.view == "head" else max(1, MOST_LINES // (heads * self.shown**2))
+        first = min(self.layer, count) - 1
+        return [*range(first, min(count, first + fitting))]
+
+    @property
+    def height(self) -> int:
+        """Of bertviz's frame, in pixels."""
+        if self.view == "head":
+            return min(720, 23 * self.shown + 90)
+        tile = 84 // self.words.weights.shape[1] * self.shown + 10
+        return min(720, max(tile * len(self.layers), 18 * self.shown + 55) + 90)
+
+    def frame(self, language: str) -> str:
+        body = _bertviz(self.words, self.view, self.layers)
+        return render("bertviz_frame.html", language, libraries=_libraries(), body=body)

@@ -6,28 +6,27 @@ import numpy as np
 
 from humor.evaluation.labels import Labels
 from humor.evaluation.metrics import BINS, TITLES, calibration_bins
+from humor.files.reading import SUFFIXES, UNKNOWN_SUFFIX
 from humor.files.scoring import COLUMNS, Scored
-from humor.files.table import Row
-from humor.ui.rendering import render, translate
+from humor.files.table import Limits
+from humor.ui.rendering import render
 
 TABLE_ROWS = 2000
 TABLE_CHARACTERS = 2000
 MISTAKES = 10
-HEADERS = ("row", "tweet", "joke probability", "funniness", "expected funniness", "mechanism", "notice")
 
 
-def table_rows(texts: list[str], scored: Scored, language: str) -> list[Row]:
-    """The funniest rows first, under HEADERS."""
+def introduction(limits: Limits, minutes: int, language: str) -> str:
+    refusals = {"too_large": limits.too_large().message, "unknown_suffix": UNKNOWN_SUFFIX}
+    return render("file_intro.html", language, limits=limits, minutes=minutes, suffixes=SUFFIXES, **refusals)
+
+
+def _table_rows(texts: list[str], scored: Scored) -> list[dict[str, Any]]:
+    """The funniest rows first, each with its number, its text and its results."""
     rows = []
     for row in scored.funniest_first()[:TABLE_ROWS]:
-        result = dict(zip(COLUMNS, scored.results[row], strict=True))
-        numbers = [
-            result[name] and round(result[name], 3)
-            for name in ("joke_probability", "funniness", "expected_funniness")
-        ]
-        mechanism = translate(language, result["mechanism"]) if result["is_joke"] else ""
         text = texts[row][:TABLE_CHARACTERS].encode(errors="replace").decode()
-        rows.append([row + 1, text, *numbers, mechanism, result["notice"]])
+        rows.append({"number": row + 1, "text": text, **dict(zip(COLUMNS, scored.results[row], strict=True))})
     return rows
 
 
@@ -53,7 +52,7 @@ def summary(texts: list[str], scored: Scored, labels: Labels | None, notes: list
         language,
         rows=len(texts),
         scored=len(scored.positions),
-        listed=min(len(texts), TABLE_ROWS),
+        listed=_table_rows(texts, scored),
         jokes=int((probability >= scored.predicted.threshold).sum()),
         histogram=np.histogram(probability, BINS, (0, 1))[0].tolist(),
         metrics={TITLES[name]: value for name, value in metrics.items()},

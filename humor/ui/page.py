@@ -1,4 +1,4 @@
-"""The page: its four tabs, the ways between them, and the two API endpoints."""
+"""The page: its four tabs, and the two API endpoints."""
 
 from collections.abc import Callable
 from typing import Any
@@ -10,12 +10,12 @@ from humor.files.table import Limits
 from humor.model import Model
 from humor.results import Explanation, Prediction
 from humor.text import check
-from humor.ui import file_views, views
 from humor.ui.compare_tab import CompareTab
 from humor.ui.file_tab import KEPT_MINUTES, FileTab
+from humor.ui.model_views import model_sheet
 from humor.ui.rendering import render
 from humor.ui.tweet_tab import TweetTab
-from humor.ui.wiring import EXPLANATIONS, QUIET, VERDICTS, LocalizedComponents
+from humor.ui.wiring import EXPLANATIONS, PLAIN_HTML, QUIET, VERDICTS, LocalizedComponents
 
 _SWEEP_SECONDS = 60
 
@@ -30,42 +30,35 @@ def _endpoint(answer: Callable[[str], Prediction | Explanation]) -> Callable[[st
     return endpoint
 
 
-def _open_row(event: gr.SelectData) -> tuple[str, gr.Tabs]:
-    return event.row_value[file_views.HEADERS.index("tweet")], gr.Tabs(selected="tweet")
-
-
 def build_page(model: Model, limits: Limits, queue_size: int) -> gr.Blocks:
-    localized = LocalizedComponents()
     small = all(encoder.entry.storage == "int8" for encoder in model.ensemble.encoders.values())
     delay = 120 if small else 400
     sweep = (_SWEEP_SECONDS, 60 * KEPT_MINUTES)
     with gr.Blocks(title="¿Es un chiste?", analytics_enabled=False, delete_cache=sweep) as page:
-        localized(gr.HTML, {"value": lambda code: render("header.html", code)})
-        with gr.Tabs() as tabs:
-            with localized(gr.Tab, {"label": "Tweet"}, id="tweet"):
+        localized = LocalizedComponents()
+        with gr.Row(elem_id="top"):
+            localized.html(lambda code: render("header.html", code) + render("status.html", code))
+            gr.HTML(render("languages.html", "en"), elem_id="languages", **PLAIN_HTML)
+
+        def tab(label: str, name: str) -> gr.Tab:
+            # The script fills boxes in tabs that have not been opened yet.
+            return localized(gr.Tab, {"label": label}, id=name, elem_id=f"tab-{name}", render_children=True)
+
+        with gr.Tabs():
+            with tab("Tweet", "tweet"):
                 tweet = TweetTab(model, localized)
-            with localized(gr.Tab, {"label": "Compare"}, id="compare"):
+            with tab("Compare", "compare"):
                 compare = CompareTab(model, localized)
-            with localized(gr.Tab, {"label": "File"}, id="file"):
+            with tab("File", "file"):
                 files = FileTab(model, localized, limits)
-            with localized(gr.Tab, {"label": "Model"}, id="model"):
-                localized(
-                    gr.HTML, {"value": lambda code: views.model_sheet(model.manifest, code)}, elem_id="model"
-                )
+            with tab("Model", "model"):
+                localized.html(lambda code: model_sheet(model.manifest, code), elem_id="model")
 
         tweet.wire(delay)
         compare.wire(delay)
         files.wire()
-        tweet.compare.click(
-            lambda text: (text, text, gr.Tabs(selected="compare")),
-            tweet.text,
-            [compare.before, compare.after, tabs],
-            queue=False,
-            **QUIET,
-        )
-        files.table.select(_open_row, outputs=[tweet.text, tabs], queue=False, **QUIET)
-        reworded = page.load(localized.reword, outputs=localized.parts, queue=False, **QUIET)
-        reworded.then(None, js="() => window.humor.start()", **QUIET)
+        localized.wire()
+        page.load(None, js="() => window.humor.start()", **QUIET)
         gr.api(
             _endpoint(model.predict), api_name="predict", api_description="A tweet's Prediction.", **VERDICTS
         )

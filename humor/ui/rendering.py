@@ -1,56 +1,77 @@
-"""Templates, in English or Spanish. The English wording is the key to `spanish.json`."""
+"""The templates, and the filters that they write numbers and users' text with."""
 
-import json
-from functools import partial
+from functools import cache, partial
 from pathlib import Path
 from typing import Any
 
+import regex
 from jinja2 import Environment, FileSystemLoader, StrictUndefined
+
+from humor.ui.wording import local_number, number, translate
 
 HERE = Path(__file__).parent
 STATIC = HERE / "static"
-SPANISH: dict[str, str] = json.loads((HERE / "spanish.json").read_bytes())
 
 
-def rounded_to_add_up(parts: list[float], digits: int) -> list[float]:
-    """Round so that the parts shown add up to their sum shown, moving those nearest a half."""
+def rounded_to_add_up(parts: list[float], digits: int, total: float | None = None) -> list[float]:
+    """Round so that the parts shown add up to the total shown, moving those nearest a half."""
     step = 10**-digits
     rounded = [round(part, digits) for part in parts]
-    missing = round((round(sum(parts), digits) - sum(rounded)) / step)
+    missing = round((round(sum(parts) if total is None else total, digits) - sum(rounded)) / step)
     direction = 1 if missing > 0 else -1
     for index in sorted(range(len(parts)), key=lambda i: direction * (rounded[i] - parts[i]))[: abs(missing)]:
         rounded[index] += direction * step
     return rounded
 
 
-_templates = Environment(
-    loader=FileSystemLoader([HERE / "templates", STATIC]),
-    autoescape=True,
-    undefined=StrictUndefined,
-    trim_blocks=True,
-    lstrip_blocks=True,
-)
-_templates.filters |= {
-    "percent": lambda value, digits=0: f"{100 * value:.{digits}f}%",
-    "fixed": lambda value, digits=2: f"{value:.{digits}f}",
-    "signed": lambda value, digits=2: f"{value:+z.{digits}f}".replace("-", "−"),
-    "rounded_to_add_up": rounded_to_add_up,
-    "visible": lambda text: text.replace("\r\n", "\n").replace("\r", "\n").replace("\n", "↵"),
-}
+def shown_change(old: float, new: float, digits: int = 2) -> float:
+    """The difference between two figures as they are shown."""
+    return round(new, digits) - round(old, digits)
 
 
-def language_of(accept_language: str) -> str:
-    """The first of the browser's languages that the page speaks."""
-    codes = (part.strip()[:2].lower() for part in accept_language.split(","))
-    return next((code for code in codes if code in ("es", "en")), "en")
+def visible(text: str) -> str:
+    return regex.sub(r"\r\n?|\n", "↵", text)
 
 
-def translate(language: str, english: str, **values: object) -> str:
-    wording = SPANISH.get(english, english) if language == "es" else english
-    return wording.format(**values) if values else wording
+def visible_ngram(text: str) -> str:
+    """An n-gram can hold the invisible parts of an emoji without the rest of it."""
+    text = visible(text).replace("\u200d", "⊕")
+    return regex.sub(r"[\p{Cf}\p{Variation_Selector}]|(?<!\S)\p{M}", "◌", text)
+
+
+def shortened(text: str, length: int) -> str:
+    characters = regex.findall(r"\X", visible(text))
+    return "".join(characters if len(characters) <= length else [*characters[: length - 1], "…"])
+
+
+@cache
+def _environment(language: str) -> Environment:
+    environment = Environment(
+        loader=FileSystemLoader([HERE / "templates", STATIC]),
+        autoescape=True,
+        undefined=StrictUndefined,
+        trim_blocks=True,
+        lstrip_blocks=True,
+    )
+    environment.globals |= {
+        "_": partial(translate, language),
+        "language": language,
+        "shown_change": shown_change,
+    }
+    environment.filters |= {
+        "percent": lambda value, digits=0: number(language, round(value, digits + 2), f".{digits}%"),
+        "fixed": lambda value, digits=2: number(language, value, f",.{digits}f"),
+        "signed": lambda value, digits=2: number(language, value, f"+z.{digits}f"),
+        "points": lambda value, digits=0: number(language, 100 * value, f"+z.{digits}f"),
+        "local_number": partial(local_number, language),
+        "along": lambda share: f"{100 * share:.2f}%",  # a place in a chart, and so not localised
+        "rounded_to_add_up": rounded_to_add_up,
+        "visible": visible,
+        "visible_ngram": visible_ngram,
+        "shortened": shortened,
+    }
+    return environment
 
 
 def render(template: str, language: str, **values: Any) -> str:
-    return _templates.get_template(template).render(
-        _=partial(translate, language), language=language, **values
-    )
+    return _environment("es" if language == "es" else "en").get_template(template).render(**values)

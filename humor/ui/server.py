@@ -1,12 +1,14 @@
 """Start the page, with settings fit for a public host."""
 
 import os
+from importlib import import_module
 from threading import Thread
 
 import gradio as gr
 
 from humor.errors import HumorError
 from humor.files.table import Limits
+from humor.language import is_foreign
 from humor.model import Model
 from humor.ui.page import build_page
 from humor.ui.rendering import STATIC, render
@@ -28,7 +30,9 @@ def launch(model: Model, host: str | None = None, port: int | None = None) -> gr
             server_name=host,
             server_port=port,
             theme=gr.themes.Default(
-                primary_hue="blue", font=["system-ui", "sans-serif"], font_mono=["ui-monospace", "monospace"]
+                primary_hue="violet",
+                font=["system-ui", "sans-serif"],
+                font_mono=["ui-monospace", "monospace"],
             ),
             css_paths=[STATIC / "page.css"],
             head=render("head.html", "en"),
@@ -50,10 +54,15 @@ def launch(model: Model, host: str | None = None, port: int | None = None) -> gr
     return page
 
 
+def _warm_up() -> None:
+    """Both libraries take seconds to load. Better now than at the first visitor's first tweet."""
+    is_foreign("¿Es un chiste o no?")
+    import_module("bertviz")
+
+
 def serve(model: Model, host: str | None = None, port: int | None = None) -> None:
     """Serve until interrupted."""
     page = launch(model, host, port)
     print(f"Running on {page.local_url}", flush=True)
-    # bertviz takes seconds to import. Better now than at the first visitor's first tweet.
-    Thread(target=__import__, args=["bertviz"], daemon=True).start()
+    Thread(target=_warm_up, daemon=True).start()
     page.block_thread()

@@ -1,56 +1,68 @@
 """The first tab: one box, and the verdict and its explanation as the visitor types."""
 
+from functools import cache
+
 import gradio as gr
 
-from humor.errors import HumorError
+from humor.errors import HumorError, Message
+from humor.explain.attention import by_word
 from humor.model import Model
-from humor.ui import attention_views, views
+from humor.results import Explanation
+from humor.text import units, without
+from humor.ui import views
+from humor.ui.attention_views import WordAttention
+from humor.ui.documents import explanation_document
+from humor.ui.views import EXAMPLES, VIEWS, Removal, Results, Stage
 from humor.ui.wiring import (
     ATTENTION,
     EXPLANATIONS,
-    QUIET,
+    PLAIN_HTML,
     VERDICTS,
     LocalizedComponents,
-    language,
+    download_on_click,
+    offstage,
     redraw_on_change,
 )
 
 
 class TweetTab:
     def __init__(self, model: Model, localized: LocalizedComponents) -> None:
-        self.model = model
-        entries = [encoder.entry for encoder in model.ensemble.encoders.values()]
-        networks = {
-            (f"{e.name}, fold {fold}" if e.folds > 1 else e.name): f"{e.name}/{fold}"
-            for e in entries
-            for fold in range(e.folds)
-        }
-        layers = max(len(model.attention("hola", e.name).weights) for e in entries)
-
-        with gr.Row():
-            with gr.Column():
+        self.model, self.language = model, localized.language
+        # Every visit starts with an example. Visitors' own texts are never kept.
+        self._explain_example = cache(model.explain)
+        self.slots: dict[views.View, gr.HTML] = {}
+        with gr.Row(elem_id="first-screen"):
+            with gr.Column(scale=5, elem_id="asking"):
                 words = {"label": "Tweet", "placeholder": "Type a tweet in Spanish"}
-                self.text = localized(
-                    gr.Textbox, words, lines=4, max_lines=10, autofocus=True, elem_id="tweet"
-                )
-                with gr.Row():
-                    small = {"size": "sm", "min_width": 100}
-                    self.compare = localized(gr.Button, {"value": "Edit and compare"}, **small)
-                    self.link = localized(gr.Button, {"value": "Copy link"}, elem_id="copy-link", **small)
-                    self.download = localized(
-                        gr.Button, {"value": "Download explanation"}, elem_id="download", **small
-                    )
-            with gr.Column():
-                self.verdict = localized(
-                    gr.HTML, {"value": lambda code: views.refusal("", code)}, elem_id="verdict"
-                )
-        localized(gr.HTML, {"value": views.examples}, elem_id="examples")
-        self.contributions = gr.HTML(elem_id="contributions")
-        folded = any(entry.folds > 1 for entry in entries)
-        self.all_folds = localized(gr.Checkbox, {"label": "Explain with all folds (slower)"}, visible=folded)
-        self.explanation = gr.HTML(elem_id="explanation")
-        self.heatmap = gr.HTML(elem_id="heatmap")
-        with gr.Row(elem_id="attention-controls"):
+                self.text = localized(gr.Textbox, words, lines=3, max_lines=10, elem_id="tweet")
+                localized.button("Bring back what I typed", "restore")
+                localized.html(views.examples, elem_id="examples")
+            with gr.Column(scale=6, elem_id="answer"):
+                self._add_slots(first_screen=True)
+        with gr.Row(elem_classes="actions"):
+            localized.button("Edit and compare", "compare")
+            localized.button("Copy link", "copy-link")
+            localized.button("Save picture", "save-card")
+            self.download = localized.button("Download explanation", "download")
+        with gr.Column(elem_id="depth"):
+            self._add_slots(first_screen=False)
+        self._add_controls(localized)
+        self.removed = offstage("removed")  # the numbers of the words that were clicked away
+
+    def _add_slots(self, first_screen: bool) -> None:
+        for view in VIEWS:
+            if view.first_screen == first_screen:
+                self.slots[view] = gr.HTML(elem_id=view.name, **PLAIN_HTML)
+
+    def _add_controls(self, localized: LocalizedComponents) -> None:
+        entries = [encoder.entry for encoder in self.model.ensemble.encoders.values()]
+        networks: dict[str, str] = {}
+        for entry in entries:
+            for fold in range(entry.folds):
+                label = Message("{name}, fold {fold}", name=entry.name, fold=fold)
+                networks[label if entry.folds > 1 else entry.name] = f"{entry.name}/{fold}"
+        layers = max(len(self.model.attention("hola", entry.name).weights) for entry in entries)
+        with gr.Row(elem_id="controls"):
             choices = {"Head view": "head", "Model view": "model"}
             self.view = localized(gr.Radio, {"label": "bertviz", "choices": choices}, value="head")
             self.layer = localized(
@@ -64,78 +76,97 @@ class TweetTab:
                 filterable=False,
             )
             self.special = localized(gr.Checkbox, {"label": "Show special tokens"})
-        self.lines = gr.HTML(elem_id="bertviz")
+            folded = any(entry.folds > 1 for entry in entries)
+            self.all_folds = localized(
+                gr.Checkbox, {"label": "Explain with all folds (slower)"}, visible=folded
+            )
+
+    def _slots_of(self, stage: Stage) -> dict[views.View, gr.HTML]:
+        return {view: slot for view, slot in self.slots.items() if view.stage == stage}
 
     def wire(self, delay: int) -> None:
-        attention_inputs = [self.text, self.network, self.special, self.view, self.layer]
+        tweet, attention = [self.language, self.text], [self.network, self.special, self.view, self.layer]
+
+        def slots(stage: Stage) -> list[gr.HTML]:
+            return list(self._slots_of(stage).values())
+
         redraw_on_change(
-            "verdict", self.show_verdict, [self.text], [self.verdict, self.contributions], delay, VERDICTS
+            "prediction", self.show_prediction, [*tweet, self.removed], slots("prediction"), delay, VERDICTS
         )
         redraw_on_change(
             "explanation",
             self.show_explanation,
-            [self.text, self.all_folds],
-            [self.explanation],
+            [*tweet, self.all_folds],
+            slots("explanation"),
             3 * delay,
             EXPLANATIONS,
         )
         redraw_on_change(
-            "attention",
-            self.show_attention,
-            attention_inputs,
-            [self.heatmap, self.lines],
-            4 * delay,
-            ATTENTION,
+            "attention", self.show_attention, [*tweet, *attention], slots("attention"), 4 * delay, ATTENTION
         )
-        self.link.click(None, js="() => window.humor.copyLink()", **QUIET)
-        # The file is made in the browser from this text, so the server keeps no copy of it.
-        document = gr.Textbox(visible=False)
-        made = self.download.click(
-            self.make_file, [self.all_folds, *attention_inputs], document, **EXPLANATIONS, **QUIET
+        download_on_click(
+            self.download,
+            "explanation.html",
+            self.make_document,
+            [*tweet, self.all_folds, *attention],
+            EXPLANATIONS,
         )
-        made.success(None, document, js="(html) => window.humor.save(html)", **QUIET)
 
-    def show_verdict(self, text: str, request: gr.Request) -> tuple[str, str]:
-        code, manifest = language(request), self.model.manifest
-        try:
-            prediction = self.model.predict(text or "")
-        except HumorError:
-            return views.refusal(text or "", code), ""
-        return views.verdict(prediction, manifest, code), views.contributions(prediction, manifest, code)
+    def _draw(self, stage: Stage, results: Results, language: str) -> list[str]:
+        return [str(views.draw(view, results, language, live=True)) for view in self._slots_of(stage)]
 
-    def show_explanation(self, text: str, all_folds: bool, request: gr.Request) -> str:
+    def _blank(self, stage: Stage, verdict: str = "") -> list[str]:
+        """For a text that cannot be scored. The verdict's place says why."""
+        return [verdict if view.name == "verdict" else "" for view in self._slots_of(stage)]
+
+    def show_prediction(self, language: str, text: str, removed: str) -> list[str]:
+        text, removal = text or "", None
         try:
-            return views.explanation(self.model.explain(text or "", all_folds=all_folds), language(request))
+            prediction = self.model.predict(text)
+            read, numbers = text[: prediction.characters_read], set((removed or "").split())
+            if spans := [span for index, span in enumerate(units(read)) if str(index) in numbers]:
+                removal = Removal([text[start:end] for start, end in spans], prediction)
+                prediction = self.model.predict(without(read, spans))
+        except HumorError as error:
+            return self._blank("prediction", views.refusal(text, error, language, removal))
+        results = Results(text, prediction, removal=removal, manifest=self.model.manifest)
+        return self._draw("prediction", results, language)
+
+    def _explain(self, text: str, all_folds: bool) -> Explanation:
+        is_example = any(text in texts for texts in EXAMPLES.values())
+        return (self._explain_example if is_example else self.model.explain)(text, all_folds=bool(all_folds))
+
+    def show_explanation(self, language: str, text: str, all_folds: bool) -> list[str]:
+        try:
+            explanation = self._explain(text, all_folds)
         except HumorError:
-            return ""  # the verdict's place says why
+            return self._blank("explanation")
+        results = Results(text, explanation.prediction, explanation, manifest=self.model.manifest)
+        return self._draw("explanation", results, language)
+
+    def _attention(self, text: str, network: str, special: bool, view: str, layer: int) -> WordAttention:
+        member, fold = network.split("/")
+        return WordAttention(
+            by_word(self.model.attention(text, member, int(fold)), text, special), view, layer
+        )
 
     def show_attention(
-        self, text: str, network: str, special: bool, view: str, layer: int, request: gr.Request
-    ) -> tuple[str, str]:
-        member, fold = network.split("/")
+        self, language: str, text: str, network: str, special: bool, view: str, layer: int
+    ) -> list[str]:
         try:
-            attention = self.model.attention(text or "", member, int(fold))
+            attention = self._attention(text, network, special, view, layer)
         except HumorError:
-            return "", ""
-        code = language(request)
-        return (
-            attention_views.heatmap(attention, text, special, code),
-            attention_views.lines(attention, text, special, view, layer, code),
+            return self._blank("attention")
+        return self._draw(
+            "attention", Results(text, attention=attention, manifest=self.model.manifest), language
         )
 
-    def make_file(
-        self,
-        all_folds: bool,
-        text: str,
-        network: str,
-        special: bool,
-        view: str,
-        layer: int,
-        request: gr.Request,
+    def make_document(
+        self, language: str, text: str, all_folds: bool, network: str, special: bool, view: str, layer: int
     ) -> str:
         try:
-            explanation = self.model.explain(text or "", all_folds=all_folds)
-        except HumorError as error:
-            raise gr.Error(str(error), print_exception=False) from None
-        attention = "".join(self.show_attention(text, network, special, view, layer, request))
-        return views.standalone(explanation, self.model.manifest, attention, language(request))
+            explanation = self._explain(text, all_folds)
+        except HumorError:
+            return ""
+        attention = self._attention(text, network, special, view, layer)
+        return explanation_document(self.model, explanation, language, attention)

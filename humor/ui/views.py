@@ -1,69 +1,102 @@
-"""Views of one tweet: plain functions from a result to HTML."""
+"""The views of one tweet. The page, its download and a notebook all draw them from `VIEWS`."""
 
 import json
-from difflib import SequenceMatcher
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Literal
+
+from markupsafe import Markup
 
 from humor.bundle.locate import ASSETS
 from humor.bundle.manifest import Manifest
-from humor.evaluation import scoreboard
-from humor.preparation import Span
+from humor.errors import HumorError
+from humor.language import is_foreign
 from humor.results import Explanation, Prediction
-from humor.text import MAX_CHARACTERS, units
+from humor.ui import arcs, takeaways
+from humor.ui.attention_views import WordAttention
 from humor.ui.rendering import render
+from humor.ui.roles import Role, roles
 
 EXAMPLES: dict[str, list[str]] = json.loads((ASSETS / "examples.json").read_bytes())
 
-
-def refusal(text: str, language: str) -> str:
-    """In place of a score, for text that is empty or too long."""
-    return render("refusal.html", language, length=len(text), limit=MAX_CHARACTERS)
+Stage = Literal["prediction", "explanation", "attention"]
 
 
-def verdict(prediction: Prediction, manifest: Manifest, language: str) -> str:
-    return render("verdict.html", language, p=prediction, manifest=manifest)
+@dataclass(frozen=True)
+class View:
+    name: str  # of its template in templates/views, and of its element on the page
+    stage: Stage  # the result that it waits for
+    first_screen: bool = False
 
 
-def contributions(prediction: Prediction, manifest: Manifest, language: str) -> str:
-    return render("contributions.html", language, p=prediction, manifest=manifest)
+VIEWS = [
+    View("verdict", "prediction", first_screen=True),
+    View("words", "explanation", first_screen=True),
+    View("contributions", "prediction", first_screen=True),
+    View("reading", "explanation"),
+    View("pairs", "explanation"),
+    View("layers", "explanation"),
+    View("topics", "prediction"),
+    View("clues", "explanation"),
+    View("heatmap", "attention"),
+    View("bertviz", "attention"),
+]
 
 
-def explanation(result: Explanation, language: str) -> str:
-    return render("explanation.html", language, e=result, p=result.prediction)
+@dataclass(frozen=True)
+class Removal:
+    """Words that the visitor took out, and the verdict before that."""
+
+    words: Sequence[str]
+    whole: Prediction
 
 
-def standalone(result: Explanation, manifest: Manifest, attention: str, language: str) -> str:
-    """One HTML file that needs nothing else. `attention` is that view, already rendered."""
-    values = {"e": result, "p": result.prediction, "manifest": manifest, "attention": attention}
-    return render("standalone.html", language, **values)
+@dataclass(frozen=True)
+class Results:
+    """What is known of one tweet. A template sees these as `p`, `e`, `a`, `removal` and `manifest`."""
+
+    text: str
+    prediction: Prediction | None = None
+    explanation: Explanation | None = None
+    attention: WordAttention | None = None
+    removal: Removal | None = None
+    manifest: Manifest | None = None  # a notebook's results have none
+
+    def has(self, stage: Stage) -> bool:
+        return getattr(self, stage) is not None
+
+    def roles(self, language: str) -> dict[str, Role]:
+        if self.manifest:
+            return roles(self.manifest, language)
+        members = self.prediction.members if self.prediction else ()
+        return {member.name: Role(member.name, "") for member in members}
 
 
-def _marked(text: str, spans: list[Span], changed: list[range]) -> list[tuple[str, bool]]:
-    """The text in pieces, each with whether it changed."""
-    pieces, position = [], 0
-    for run in filter(None, changed):
-        start, end = spans[run[0]][0], spans[run[-1]][1]
-        pieces += [(text[position:start], False), (text[start:end], True)]
-        position = end
-    return [*pieces, (text[position:], False)]
+def draw(view: View, results: Results, language: str, live: bool = False) -> Markup:
+    """`live` is for the page, where a click can do something."""
+    body = render(
+        f"views/{view.name}.html",
+        language,
+        p=results.prediction,
+        e=results.explanation,
+        a=results.attention,
+        removal=results.removal,
+        manifest=results.manifest,
+        roles=results.roles(language),
+        live=live,
+        takeaways=takeaways,
+        arcs=arcs,
+        is_foreign=is_foreign,
+    )
+    if not body.strip():
+        return Markup()
+    return Markup(render("view.html", language, name=view.name, text=results.text, body=Markup(body)))
 
 
-def comparison(before: Prediction, after: Prediction, language: str) -> str:
-    texts = [each.text[: each.characters_read] for each in (before, after)]
-    spans = [units(text) for text in texts]
-    first, second = ([text[a:b] for a, b in found] for text, found in zip(texts, spans, strict=True))
-    edits = [
-        edit
-        for edit in SequenceMatcher(None, first, second, autojunk=False).get_opcodes()
-        if edit[0] != "equal"
-    ]
-    removed = _marked(texts[0], spans[0], [range(*edit[1:3]) for edit in edits])
-    added = _marked(texts[1], spans[1], [range(*edit[3:5]) for edit in edits])
-    return render("comparison.html", language, before=before, after=after, removed=removed, added=added)
+def refusal(text: str, error: HumorError, language: str, removal: Removal | None = None) -> str:
+    """In place of the verdict, for text that cannot be scored."""
+    return render("refusal.html", language, empty=not text.strip(), message=error.message, removal=removal)
 
 
 def examples(language: str) -> str:
     return render("examples.html", language, examples=EXAMPLES)
-
-
-def model_sheet(manifest: Manifest, language: str) -> str:
-    return render("model.html", language, manifest=manifest, scores=manifest.scores, board=scoreboard)

@@ -1,11 +1,11 @@
-"""What the tabs share: labels that follow the browser's language, queues, and debounced events."""
+"""What the tabs share: the chosen language, queues, and debounced events."""
 
 from collections.abc import Callable, Sequence
 from typing import Any, TypeVar
 
 import gradio as gr
 
-from humor.ui.rendering import language_of, translate
+from humor.ui.wording import translate
 
 Part = TypeVar("Part", bound=gr.blocks.Block)
 
@@ -15,17 +15,20 @@ EXPLANATIONS: dict[str, Any] = {"concurrency_id": "explanations", "concurrency_l
 ATTENTION: dict[str, Any] = {"concurrency_id": "attention", "concurrency_limit": 1}
 FILES: dict[str, Any] = {"concurrency_id": "files", "concurrency_limit": 1}
 QUIET: dict[str, Any] = {"api_visibility": "private", "show_progress": "hidden"}
+PLAIN_HTML: dict[str, Any] = {"apply_default_css": False, "padding": False}
 
 
-def language(request: gr.Request) -> str:
-    return language_of(request.headers.get("accept-language", ""))
+def offstage(elem_id: str | None = None) -> gr.Textbox:
+    """A value that the page's script and the server pass to each other."""
+    return gr.Textbox(elem_id=elem_id, elem_classes="offstage", container=False, interactive=True)
 
 
 class LocalizedComponents:
-    """Makes components in English, and remembers how to reword each for a visitor."""
+    """Makes components in English, and rewords each when the script sets `language`."""
 
     def __init__(self) -> None:
-        self.parts: list[Any] = []
+        self.language = offstage("language")
+        self._parts: list[Any] = []
         self._props: list[Callable[[str], dict[str, Any]]] = []
 
     def __call__(self, kind: type[Part], words: dict[str, Any], **options: Any) -> Part:
@@ -38,16 +41,27 @@ class LocalizedComponents:
 
         self._props.append(lambda code: {name: worded(value, code) for name, value in words.items()})
         part = kind(**self._props[-1]("en"), **options)
-        self.parts.append(part)
+        self._parts.append(part)
         return part
 
-    def reword(self, request: gr.Request) -> list[Any]:
-        return [gr.update(**props(language(request))) for props in self._props]
+    def html(self, draw: Callable[[str], str], **options: Any) -> gr.HTML:
+        return self(gr.HTML, {"value": draw}, **PLAIN_HTML, **options)
+
+    def button(self, label: str, action: str) -> gr.Button:
+        """A small button. The script carries out the `action`s that it knows."""
+        return self(gr.Button, {"value": label}, size="sm", min_width=60, elem_classes=f"do-{action}")
+
+    def wire(self) -> None:
+        def reword(code: str) -> list[Any]:
+            return [gr.update(**props(code)) for props in self._props]
+
+        reworded = self.language.change(reword, self.language, self._parts, queue=False, **QUIET)
+        reworded.then(None, js="() => window.humor.reworded()", **QUIET)
 
 
 def redraw_on_change(
     name: str,
-    view: Callable[..., Any],
+    view: Callable[..., Sequence[Any]],
     inputs: Sequence[Any],
     outputs: Sequence[Any],
     delay: int,
@@ -55,10 +69,29 @@ def redraw_on_change(
 ) -> None:
     """Redraw `outputs` once `inputs` have been still for `delay` milliseconds.
 
-    All changes funnel into one hidden button, and that has one request in flight at a time. So
-    answers arrive in order, and a stale one can never replace a newer one.
+    All changes funnel into one numbered ticket, which has one request in flight at a time. So answers
+    arrive in order, and the page knows that it is up to date when the last ticket comes back.
     """
-    button = gr.Button(elem_id=f"redraw-{name}", elem_classes="offstage")
-    button.click(view, inputs, outputs, trigger_mode="always_last", **queue, **QUIET)
-    changes = [each.change for each in inputs]
-    gr.on(changes, None, js=f"() => window.humor.redraw('{name}', {delay})", **QUIET)
+    asked, answered = offstage(f"ticket-{name}"), offstage()
+    for output in outputs:
+        output.elem_classes = [*output.elem_classes, f"awaits-{name}"]
+
+    def answer(ticket: str, *values: Any) -> list[Any]:
+        return [ticket, *view(*values)]
+
+    gr.on([each.change for each in inputs], None, js=f"() => window.humor.redraw('{name}', {delay})", **QUIET)
+    request = asked.change(
+        answer, [asked, *inputs], [answered, *outputs], trigger_mode="always_last", **queue, **QUIET
+    )
+    request.failure(None, js=f"() => window.humor.failed('{name}')", **QUIET)
+    answered.change(None, answered, js=f"(ticket) => window.humor.drawn('{name}', ticket)", **QUIET)
+
+
+def download_on_click(
+    button: gr.Button, file_name: str, make: Callable[..., str], inputs: Sequence[Any], queue: dict[str, Any]
+) -> None:
+    """The browser makes the file from the text that `make` returns, so the server keeps no copy."""
+    document = gr.Textbox(visible=False)
+    made = button.click(make, inputs, document, **queue, **QUIET)
+    made.success(None, document, js=f"(html) => window.humor.saveDocument('{file_name}', html)", **QUIET)
+    made.failure(None, js="() => window.humor.finished('download')", **QUIET)

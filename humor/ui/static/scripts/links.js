@@ -1,0 +1,52 @@
+// The address carries the tab and its texts after "#", which browsers do not send to servers. The history
+// entry keeps every text whole, so they survive the reload that Gradio makes after a network drop.
+const LONGEST_IN_A_LINK = 2000;
+const REMEMBER_MILLISECONDS = 150;
+
+let rememberTimer;
+
+function link() {
+  const tab = currentTab();
+  const values = new URLSearchParams(tab === "tweet" ? {} : { tab });
+  for (const key of TABS[tab]) {
+    const characters = [...textOf(key)];
+    if (characters.length) values.set(key, characters.slice(0, LONGEST_IN_A_LINK).join(""));
+    if (characters.length > LONGEST_IN_A_LINK) values.set("cut", "1");
+  }
+  const url = new URL(location.href);
+  url.hash = values;
+  return { href: url.href, cut: values.has("cut") };
+}
+
+function remember() {
+  const texts = textsOf(Object.keys(BOXES));
+  history.replaceState({ texts, replaced, offered, tab: currentTab(), language: language() }, "", link().href);
+}
+
+function rememberSoon() {
+  clearTimeout(rememberTimer);
+  rememberTimer = setTimeout(remember, REMEMBER_MILLISECONDS);
+}
+
+function recall(state) {
+  ({ replaced, offered } = state);
+  fill(state.texts);
+  open(state.tab, {});
+}
+
+function followLink() {
+  const values = new URLSearchParams(location.hash.slice(1));
+  const tab = Object.hasOwn(TABS, values.get("tab")) ? values.get("tab") : "tweet";
+  open(tab, Object.fromEntries(TABS[tab].filter((key) => values.has(key)).map((key) => [key, values.get(key)])));
+  if (values.has("cut")) say("openedCut");
+}
+
+async function copyLink() {
+  const { href, cut } = link();
+  try {
+    await navigator.clipboard.writeText(href);
+    say(cut ? "copiedCut" : "copied");
+  } catch {
+    window.prompt(wording()[cut ? "openedCut" : "copy"], href); // the clipboard is closed to plain HTTP and some frames
+  }
+}
