@@ -21,11 +21,11 @@ def speed(tweets: Tweets, model: Source = None, rows: int = 640, singles: int = 
 
 
 @app.command()
-def faithfulness(tweets: Tweets, model: Source = None, rows: int = 200) -> None:
-    """Whether deleting the words that each method ranks first does change the verdict."""
+def faithfulness(tweets: Tweets, model: Source = None, rows: int = 200, long_rows: int = 40) -> None:
+    """Whether deleting each method's top words changes the verdict, and how steady those words are."""
     from benchmarks.faithfulness import run
 
-    run(read_table(tweets).texts(), model, rows)
+    run(read_table(tweets).texts(), model, rows, long_rows)
 
 
 @app.command()
@@ -57,8 +57,16 @@ def amount(
 
 
 @app.command()
+def animation(picture: Path = Path("assets/page.gif")) -> None:
+    """Record the README's animation of the page."""
+    from benchmarks.animation import run
+
+    run(picture)
+
+
+@app.command()
 def figures(tweets: Tweets) -> None:
-    """Rewrite the docs' figures and screenshots for the built-in bundle."""
+    """Rewrite the docs' figures and animation for the built-in bundle."""
     from benchmarks.figures import run
 
     run(tweets)

@@ -10,7 +10,7 @@ from collections.abc import Callable
 from functools import partial
 from pathlib import Path
 
-from benchmarks import screenshots
+from benchmarks import animation
 from humor.bundle.locate import BUILT_IN
 from humor.bundle.manifest import read_manifest
 from humor.console import notify
@@ -19,10 +19,10 @@ from humor.evaluation import scoreboard
 ROOT = Path(__file__).parent.parent
 _BLOCK = re.compile(r"(<!-- figure: (\w+) -->\n).*?(<!-- end -->)", re.DOTALL)
 BENCHMARKS = {
-    "faithfulness": ["--rows", "100"],
-    "speed": ["--rows", "160", "--singles", "40"],
-    "files": ["--rows", "1500"],
-    "load": ["--requests", "300"],
+    "faithfulness": ["--rows", "40", "--long-rows", "15"],
+    "speed": ["--rows", "128", "--singles", "40"],
+    "files": ["--rows", "600"],
+    "load": ["--requests", "200"],
 }
 
 
@@ -55,4 +55,4 @@ def run(tweets: Path) -> None:
     for path in (ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))):
         notify(f"Figures of {path.name}")
         path.write_text(rewritten(path.read_text("utf-8"), figures), encoding="utf-8", newline="\n")
-    screenshots.run(ROOT / "assets" / "screenshots")
+    animation.run(ROOT / "assets" / "page.gif")

@@ -6,7 +6,7 @@ from types import SimpleNamespace
 import pytest
 from playwright.sync_api import expect, sync_playwright
 
-from benchmarks.screenshots import chromium_path
+from benchmarks.animation import chromium_path
 from humor.ui.server import launch
 
 expect.set_options(timeout=30_000)

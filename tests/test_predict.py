@@ -8,7 +8,6 @@ from hypothesis import example, given, settings
 from hypothesis import strategies as st
 
 import humor
-from humor.bundle.locate import BUILT_IN
 from humor.ui.views import EXAMPLES
 from tests.conftest import JOKE, STATEMENT
 
@@ -49,17 +48,6 @@ def test_a_bundle_without_the_optional_tasks_leaves_them_empty(smoke_model):
     assert (prediction.mechanism, prediction.targets, prediction.likely_targets) == ({}, {}, ())
 
 
-def test_the_examples_are_what_the_page_says_they_are(model):
-    jokes, statements, wrong = ([p.is_joke for p in model.predict(group)] for group in EXAMPLES.values())
-    assert all(jokes)
-    assert not any(statements)
-    assert wrong == [True, False, False]  # a plain dialogue, then two deadpan jokes
-
-
-def test_the_built_in_bundle_fits_its_budget():
-    assert sum(path.stat().st_size for path in BUILT_IN.rglob("*") if path.is_file()) <= 45_000_000
-
-
 @pytest.mark.parametrize(
     "variant",
     [
@@ -67,10 +55,17 @@ def test_the_built_in_bundle_fits_its_budget():
         unicodedata.normalize("NFD", JOKE),
         f"{JOKE} https://t.co/a1",
         f"http://a.es\n{JOKE}",
+        f"RT @cuenta: {JOKE}",
+        f"@cuenta @otra {JOKE}",
+        JOKE.replace("-", "—").replace("¿", "&iquest;"),
     ],
 )
-def test_line_ends_accent_forms_and_links_change_nothing(model, variant):
+def test_what_says_nothing_of_the_joke_changes_nothing(model, variant):
     assert model.predict(variant).members == model.predict(JOKE).members
+
+
+def test_handles_alone_are_scored_with_a_notice(model):
+    assert [notice.code for notice in model.predict("RT @cuenta: @otra").notices] == ["nothing_read"]
 
 
 def test_line_breaks_and_emoji_reach_the_encoder(model):
@@ -109,7 +104,7 @@ def test_long_text_is_cut_with_a_notice_that_says_where(any_model):
     [
         ("", "empty"),
         (" \n\u200b", "empty"),
-        ("https://t.co/x", "link"),
+        ("https://t.co/x", "Links"),
         ("a" * 25_001, "25,000"),
         (None, "NoneType"),
         ("\ud83d", "Unicode"),

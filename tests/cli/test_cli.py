@@ -9,6 +9,7 @@ import pytest
 
 from humor.files.reading import read_table
 from humor.files.scoring import COLUMNS
+from humor.ui.views import VIEWS
 from tests.conftest import JOKE, ROOT, STATEMENT, python
 
 
@@ -57,6 +58,16 @@ def test_explain(model):
     assert "interrumpo" in plain
     assert "by layer" in plain
     assert "\x1b" not in plain
+
+
+def test_explain_writes_the_pages_download(tmp_path):
+    humor("explain", JOKE, "-o", tmp_path / "x.html", "--language", "es", check=True)
+    written = (tmp_path / "x.html").read_text("utf-8")
+    assert all(f'class="hv view {view.name}"' in written for view in VIEWS)
+    assert "Dónde llega el chiste" in written
+    for arguments in (["uno", "dos", "-o", tmp_path / "y.html"], ["uno", "-o", tmp_path / "y.txt"]):
+        assert humor("explain", *arguments).returncode == 2
+    assert [path.name for path in tmp_path.iterdir()] == ["x.html"]
 
 
 def test_score_prints_exact_text_and_guards_a_file(tweets, model):

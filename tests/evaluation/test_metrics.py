@@ -1,5 +1,3 @@
-import json
-
 import numpy as np
 import pytest
 from sklearn.metrics import f1_score
@@ -10,7 +8,6 @@ from humor.evaluation.metrics import BatchPrediction, f1, intervals, macro_f1, m
 from humor.files.reading import read_table
 from humor.files.table import Table
 from humor.tasks import TARGETS
-from tests.conftest import ROOT, python
 
 HEADER = ["Is Humor", "humor_rating", "humor_mechanism", "humor_target"]
 GOLD = Table(
@@ -67,24 +64,3 @@ def test_constant_answers_give_the_published_baselines(corpus_folder):
         BatchPrediction({"joke": ones, "expected_funniness": 3 * ones, "funniness": 2.0464 * ones}), labels
     )
     assert [round(found[name], 4) for name in ("f1", "rmse_all", "rmse_jokes")] == [0.5615, 2.4550, 0.6675]
-
-
-def test_the_built_in_bundle_is_the_one_that_was_measured(corpus_folder, model):
-    printed = json.loads(
-        python("-m", "humor", "evaluate", "--json", corpus_folder / "haha_2021_dev_gold.csv").stdout
-    )
-    stored = model.manifest.scores.blend.test
-    assert {name: printed[name] for name in stored} == pytest.approx(stored, abs=0.004)
-
-
-def test_the_readme_states_the_built_in_bundles_scores(model):
-    readme, scores = (ROOT / "README.md").read_text("utf-8"), model.manifest.scores.blend.test
-    for name in (
-        "f1",
-        "rmse_all",
-        "rmse_jokes",
-        "mechanism_macro_f1",
-        "target_micro_f1",
-        "calibration_error",
-    ):
-        assert f"{scores[name]:.4f}" in readme

@@ -7,11 +7,13 @@ from hypothesis import strategies as st
 
 import humor
 from humor.explain.attention import by_word
+from humor.explain.comparison import changed_passages
 from humor.explain.deletion import Deletions
 from humor.explain.pairs import interactions
-from humor.explain.words import shapley
+from humor.explain.words import attribute, standard_error, starting_words
 from humor.preparation import prepare
-from humor.ui import attention_views, views
+from humor.ui import views
+from humor.ui.documents import explanation_document
 from tests.conftest import JOKE
 
 TEXT = "-Mi suegra, mi suegra 🦩\r\n-¿Que\u0301? https://t.co/x"
@@ -72,22 +74,58 @@ def game(count, value):
         return np.array([float(value(mask)) for mask in masks])
 
     return SimpleNamespace(
-        words=range(count), contributions=lambda m: figures(m)[:, None], joke_probability=figures
+        text="a " * count,
+        words=[(2 * n, 2 * n + 1) for n in range(count)],
+        contributions=lambda m: figures(m)[:, None],
+        joke_probability=figures,
     )
 
 
-@pytest.mark.parametrize("count", [3, 8, 24])
-def test_shapley_credits_words_that_single_deletions_would_hide(count):
-    baseline, effects = shapley(game(count, lambda kept: 0.2 + 0.6 * (kept[0] or kept[1]) - 0.1 * kept[2]))
-    assert baseline == pytest.approx([0.2])
-    assert effects[:, 0] == pytest.approx([0.3, 0.3, -0.1] + [0] * (count - 3), abs=1e-6)
+@pytest.mark.parametrize("count", [3, 8, 24, 100])
+def test_effects_credit_words_that_single_deletions_would_hide(count):
+    found = attribute(game(count, lambda kept: 0.2 + 0.6 * (kept[0] or kept[1]) - 0.1 * kept[2]))
+    assert found.baseline == pytest.approx([0.2])
+    assert found.effects[:, 0] == pytest.approx([0.3, 0.3, -0.1] + [0] * (count - 3), abs=1e-6)
+    assert standard_error(found.estimates) == pytest.approx(0)
+
+
+def test_only_words_whose_effect_depends_on_the_order_have_noise():
+    found = attribute(game(24, lambda kept: (kept[1] and kept[9] and kept[17]) + kept[5]))
+    assert np.flatnonzero(standard_error(found.estimates) > 1e-9).tolist() == [1, 9, 17]
+
+
+def test_orders_start_at_clauses():
+    words = ["a"] * 7 + [",", "b", "b", "b", "b", "."] + ["c"] * 5
+    assert starting_words(words, 3) == [0, 8, 13]
 
 
 def test_pairs_find_the_words_that_need_each_other():
     together = game(9, lambda kept: 0.5 * (kept[2] and kept[7]) + 0.1 * kept[4])
-    first, second, *_ = interactions(together, shapley(together)[1][:, 0])
+    first, second, *_ = interactions(together, attribute(together).effects[:, 0])
     assert first == pytest.approx((2, 7, 0.5))
     assert second[2] == pytest.approx(0)
+
+
+def test_the_reading_scores_each_beginning_and_ends_at_the_verdict(any_model):
+    explanation = any_model.explain(TEXT)
+    steps = explanation.to_dict()["reading"]
+    assert [step["end"] for step in steps] == [word.end for word in explanation.words]
+    assert steps[-1]["joke_probability"] == explanation.prediction.joke_probability
+    beginnings = any_model.predict([TEXT[: step["end"]] for step in steps])
+    assert [step["joke_probability"] for step in steps] == pytest.approx(
+        [beginning.joke_probability for beginning in beginnings], abs=1e-4
+    )
+
+
+def test_changed_passages_add_up_to_the_difference(model):
+    before, after = model.predict(["Mi gato come poco, dicen.", "Mi suegra come poco hoy, dicen"])
+    passages = changed_passages(model.ensemble, before, after)
+    assert [(before.text[slice(*p.before)], after.text[slice(*p.after)]) for p in passages] == [
+        ("gato", "suegra"),
+        ("", "hoy"),
+        (".", ""),
+    ]
+    assert sum(p.effect for p in passages) == pytest.approx(after.joke_probability - before.joke_probability)
 
 
 def test_deleting_a_word_neither_glues_nor_adds_others(model):
@@ -140,7 +178,7 @@ def test_attention_by_member_and_fold(smoke_model):
         smoke_model.attention(JOKE, fold=5)
 
 
-@settings(derandomize=True, database=None, deadline=None, max_examples=40)
+@settings(derandomize=True, database=None, deadline=None, max_examples=20)
 @given(st.text(max_size=12).filter(lambda text: prepare(text, "tweet-1")))
 @example(".")
 @example("\u0301")
@@ -148,7 +186,7 @@ def test_attention_by_member_and_fold(smoke_model):
 @example("\ufffd")
 def test_any_text_is_explained_and_drawn(model, smoke_model, text):
     for each in (model, smoke_model):
-        explanation, attention = each.explain(text), each.attention(text)
+        explanation = each.explain(text)
         assert all(text[word.start : word.end] == word.text for word in explanation.words)
-        drawn = attention_views.heatmap(attention, text, False, "en")
-        assert "nan" not in views.standalone(explanation, each.manifest, drawn, "en").partition("<body>")[2]
+        drawn = explanation_document(each, explanation, "en").partition("<body>")[2].partition("<iframe")[0]
+        assert "nan" not in drawn

@@ -16,7 +16,9 @@ from playwright.sync_api import expect
 
 import humor.model
 from benchmarks.load import call
+from humor.ui.views import EXAMPLES
 from tests.conftest import JOKE, ROOT, STATEMENT
+from tests.ui.steps import shows, upload
 
 
 def test_the_api_gives_the_same_json(site, model):
@@ -71,6 +73,7 @@ def hold(monkeypatch):
 
 def test_verdicts_pass_a_stuck_explanation_and_a_full_queue_says_so(site, hold, visit):
     page = visit(site)
+    shows(page, EXAMPLES["Jokes"][0])
     entered, release = hold(humor.model, "explain")
     join = Request(
         f"{site.address}/gradio_api/call/explain", b'{"data": ["hola"]}', {"Content-Type": "application/json"}
@@ -84,7 +87,7 @@ def test_verdicts_pass_a_stuck_explanation_and_a_full_queue_says_so(site, hold, 
                 urlopen(join)
         assert b"Queue is full" in refused.value.read()
         page.fill("#tweet textarea", "hola")
-        expect(page.locator(".toast-body").first).to_contain_text("busy")
+        expect(page.get_by_text("The server is busy")).to_be_visible()
         release.set()
         assert stuck.result()["prediction"]["text"] == JOKE
     page.fill("#tweet textarea", STATEMENT)
@@ -99,20 +102,17 @@ def test_a_slow_answer_never_replaces_a_newer_one(site, hold, visit):
         page.wait_for_timeout(50)
     page.fill("#tweet textarea", STATEMENT)
     page.wait_for_timeout(1500)
+    expect(page.locator("#status")).to_have_text("Reading the tweet…")
     release.set()
     for _ in range(2):
-        for view in ("verdict", "explanation", "heatmap"):
-            expect(page.locator(f"#{view} [data-for]")).to_have_attribute("data-for", STATEMENT)
+        shows(page, STATEMENT)
         page.wait_for_timeout(1000)
 
 
 def test_a_long_file_holds_up_no_verdict_and_is_deleted_later(site, hold, visit, labelled_file):
     page = visit(site)
     entered, release = hold(site.model, "_predict", lambda texts: len(texts) > 1)
-    page.get_by_role("tab", name="File").click()
-    page.set_input_files("#upload input[type=file]", labelled_file)
-    expect(page.locator("#upload a[download]")).to_be_visible()
-    page.click("#score")
+    upload(page, labelled_file)
     while not entered.is_set():
         page.wait_for_timeout(50)
     assert call(site.address, "predict", STATEMENT)["text"] == STATEMENT

@@ -1,73 +1,117 @@
 import re
 from dataclasses import replace
-from string import Formatter
 
 import pytest
 
-from humor.evaluation import scoreboard
-from humor.evaluation.metrics import TITLES
+from humor.explain.attention import by_word
 from humor.files.table import Limits
-from humor.tasks import MECHANISMS, TARGETS
-from humor.ui import attention_views, file_views, views
+from humor.results import Effect, Layer, Reading, Word
+from humor.ui import takeaways, views
+from humor.ui.attention_views import WordAttention
+from humor.ui.compare_views import comparison
 from humor.ui.file_tab import read_drafts
-from humor.ui.rendering import HERE, SPANISH, language_of, rounded_to_add_up
-from tests.conftest import JOKE
+from humor.ui.model_views import model_sheet
+from humor.ui.rendering import rounded_to_add_up, shown_change, visible_ngram
+from tests.conftest import HOSTILE, JOKE
+
+
+def drawn(name, model, prediction=None, language="en", **results):
+    (view,) = (view for view in views.VIEWS if view.name == name)
+    return views.draw(view, views.Results("", prediction, manifest=model.manifest, **results), language)
+
+
+def with_probability(prediction, probability):
+    return replace(prediction, joke_probability=probability, threshold=0.5, is_joke=probability >= 0.5)
 
 
 @pytest.mark.parametrize(
-    ("header", "code"),
-    [("es-UY,es;q=0.9", "es"), ("fr,es;q=0.8,en;q=0.5", "es"), ("en-GB,es", "en"), ("", "en")],
+    ("probability", "sentence", "ranked"),
+    [
+        (0.9, "It is a joke.", True),
+        (0.53, "Not sure, but it may be a joke.", False),
+        (0.47, "Not sure, but probably not a joke.", False),
+        (0.1, "It is not a joke.", False),
+    ],
 )
-def test_the_language_follows_the_browser(header, code):
-    assert language_of(header) == code
-
-
-def test_everything_has_its_spanish(model):
-    templates = "".join(path.read_text("utf-8") for path in (HERE / "templates").iterdir())
-    code = "".join(path.read_text("utf-8") for path in HERE.glob("*.py"))
-    wanted = {match[1] for match in re.findall(r"""\b_\((["'])(.+?)\1[,)]""", templates)}
-    wanted |= {*re.findall(r'"(?:label|value|placeholder)": "(.+?)"', code)} - {"bertviz"}
-    wanted |= {*MECHANISMS, *TARGETS, *TITLES.values(), *file_views.HEADERS, *views.EXAMPLES}
-    scores = model.manifest.scores
-    report = scores.everyday["report"]
-    for grid in (
-        scoreboard.shortcuts(scores),
-        scoreboard.everyday(report),
-        scoreboard.everyday_kinds(report),
-    ):
-        wanted |= {*grid.header, *(row[0] for row in grid.rows)}
-    wanted |= {scoreboard.by_member(scores).header[0]}
-    assert len(wanted) > 100
-    assert wanted - SPANISH.keys() == set()
-    for english, spanish in SPANISH.items():
-        assert {f[1] for f in Formatter().parse(english) if f[1]} == {
-            f[1] for f in Formatter().parse(spanish) if f[1]
-        }
-
-
-def test_shares_on_screen_add_up_after_rounding():
-    assert rounded_to_add_up([0.334, 0.333, 0.333], 2) == pytest.approx([0.34, 0.33, 0.33])
-    assert rounded_to_add_up([0.335001, 0.336, 0.328999], 2) == pytest.approx([0.33, 0.34, 0.33])
+def test_the_verdict_is_a_sentence_and_only_a_joke_is_ranked(model, probability, sentence, ranked):
+    verdict = drawn("verdict", model, with_probability(model.predict(JOKE), probability))
+    assert sentence in verdict
+    assert ("funnier than" in verdict) == ranked
 
 
 def test_mechanism_and_targets_are_shown_only_for_jokes(model):
     prediction = model.predict(JOKE)
-    assert next(iter(prediction.mechanism)) in views.verdict(
-        replace(prediction, is_joke=True), model.manifest, "en"
-    )
-    assert "How it works" not in views.verdict(replace(prediction, is_joke=False), model.manifest, "en")
+    mechanism = next(iter(prediction.mechanism))
+    assert mechanism in drawn("topics", model, with_probability(prediction, 0.9))
+    assert mechanism not in drawn("topics", model, with_probability(prediction, 0.1))
 
 
-def test_a_comparison_marks_the_changed_words(model):
-    page = views.comparison(*model.predict(["mi gato come poco", "mi suegra come poco hoy"]), "en")
-    assert re.findall(r"<(del|ins)>(.*?)</", page) == [("del", "gato"), ("ins", "suegra"), ("ins", "hoy")]
+def test_a_member_without_weight_takes_one_line(model):
+    prediction = model.predict(JOKE)
+    members = (replace(prediction.members[0], weight=0.01), *prediction.members[1:])
+    picture = drawn("contributions", model, replace(prediction, members=members))
+    assert "The reader has almost no say" in picture
+    assert "A neural network" not in picture
+
+
+def test_figures_on_screen_add_up_after_rounding():
+    assert rounded_to_add_up([0.334, 0.333, 0.333], 2) == pytest.approx([0.34, 0.33, 0.33])
+    assert rounded_to_add_up([0.335001, 0.336, 0.328999], 2) == pytest.approx([0.33, 0.34, 0.33])
+    assert shown_change(2.2251, 2.1649) == pytest.approx(-0.07)
+
+
+def test_an_effect_within_its_noise_is_not_tinted():
+    effects = [Effect(0.2, {}, 0.01), Effect(0.1, {}, 0.09), Effect(-0.1, {}, 0.0), Effect(0.005, {}, 0.0)]
+    words = [Word(str(index), 0, 0, {"joke": effect}) for index, effect in enumerate(effects)]
+    assert takeaways.tints(words, "joke") == pytest.approx([1, 0, -0.5, 0])
+    assert takeaways.heaviest_words(words, 1) == ["0"]
+
+
+def test_a_joke_lands_at_its_greatest_rise(model):
+    explanation = model.explain("uno")
+    reading = tuple(Reading(0, value) for value in (0.9, 0.1, 0.2, 0.7, 0.8))
+    joke = replace(explanation, reading=reading, prediction=with_probability(explanation.prediction, 0.8))
+    assert takeaways.biggest_jump(joke) == takeaways.Jump(3, 0.2, 0.7)
+    assert takeaways.biggest_jump(replace(joke, reading=reading[-1:])) is None
+
+
+def test_the_deciding_layer_is_the_first_that_is_never_contradicted():
+    layers = [Layer("a", index, value, None) for index, value in enumerate([0.2, 0.6, 0.4, 0.7, 0.9])]
+    assert takeaways.deciding_layer(layers).layer == 3
+
+
+def test_a_part_of_a_joined_emoji_is_never_blank():
+    assert [visible_ngram(part) for part in ("\u200d", "\ufe0f", "👩\u200d")] == ["⊕", "◌", "👩⊕"]
+
+
+def test_a_changed_word_has_the_colour_of_its_effect(model):
+    joke, twin = model.predict([texts[0] for texts in views.EXAMPLES.values()])
+    worse, better = comparison(model, joke, twin, "en"), comparison(model, twin, joke, "en")
+    assert "The original wins" in worse
+    assert set(re.findall(r'<ins class="word (\w+)"', worse)) == {"down"}
+    assert "The edited version wins" in better
+    assert set(re.findall(r'<ins class="word (\w+)"', better)) == {"up"}
+    assert "are the same" in comparison(model, joke, joke, "en")
 
 
 def test_the_model_view_is_capped_for_long_text(model):
     text = "y " * 100
-    page = attention_views.lines(model.attention(text), text, False, "model", 2, "en")
+    page = drawn("bertviz", model, attention=WordAttention(by_word(model.attention(text), text), "model", 2))
     assert "Layers 2 to 2 of" in page
     assert "first 80 of 100 words" in page
+
+
+def test_results_draw_themselves_in_a_notebook(model):
+    explanation = model.explain(HOSTILE)
+    verdict, explained = explanation.prediction._repr_html_(), explanation._repr_html_()
+    assert "chance of a joke" in verdict
+    assert "Where the joke lands" in explained
+    assert "<img" not in verdict + explained
+
+
+def test_any_bundle_has_a_model_tab(any_model):
+    sheet = model_sheet(any_model.manifest, "es")
+    assert f"{any_model.manifest.scores.blend.test['f1']:.4f}".replace(".", ",") in sheet
 
 
 def test_drafts_by_line_or_by_paragraph():

@@ -13,7 +13,14 @@ from humor.ui.wording import SPANISH, translate
 from tests.conftest import ROOT
 
 # Whatever these modules raise can reach a visitor.
-SPEAKING = ["text.py", "evaluation/labels.py", "ui/*_tab.py", "ui/*_views.py", "files/[drst]*.py", "files/workbook.py"]
+SPEAKING = [
+    "text.py",
+    "evaluation/labels.py",
+    "ui/*_tab.py",
+    "ui/*_views.py",
+    "files/[drst]*.py",
+    "files/workbook.py",
+]
 
 
 def nodes(patterns):
@@ -34,7 +41,11 @@ def wording_in_code():
         for node in nodes(["**/*.py"])
         if isinstance(node, ast.Assign) and ast.unparse(node.targets[0]) == "template"
     ]
-    said += [node.args[1] for node in nodes(["**/*.py"]) if isinstance(node, ast.Call) and ast.unparse(node.func) in ("Notice", "translate")]
+    said += [
+        node.args[1]
+        for node in nodes(["**/*.py"])
+        if isinstance(node, ast.Call) and ast.unparse(node.func) in ("Notice", "translate")
+    ]
     code = "".join(path.read_text("utf-8") for path in HERE.glob("*.py"))
     labels = {*re.findall(r'"(?:label|value|placeholder)": "(.+?)"', code)} - {"bertviz"}
     return labels | {node.value for node in said if isinstance(node, ast.Constant)}
@@ -50,7 +61,11 @@ def test_everything_has_its_spanish(model):
     wanted |= {*MECHANISMS, *TARGETS, *TITLES.values(), *views.EXAMPLES, *sum(ROLES.values(), ())}
     scores = model.manifest.scores
     report = scores.everyday["report"]
-    for grid in (scoreboard.shortcuts(scores), scoreboard.everyday(report), scoreboard.everyday_kinds(report)):
+    for grid in (
+        scoreboard.shortcuts(scores),
+        scoreboard.everyday(report),
+        scoreboard.everyday_kinds(report),
+    ):
         wanted |= {*grid.header, *(row[0] for row in grid.rows)}
     wanted |= {scoreboard.by_member(scores).header[0]}
     assert len(wanted) > 200
@@ -73,6 +88,10 @@ def test_no_error_that_a_visitor_sees_is_formatted_in_advance():
 def test_a_message_is_translated_with_its_numbers_and_its_inner_message():
     inner = Message("The text has {length:,} characters; the limit is {limit:,}.", length=30000, limit=25000)
     message = Message("Not scored. {reason}", reason=inner)
-    assert message == translate("en", message) == "Not scored. The text has 30,000 characters; the limit is 25,000."
+    assert (
+        message
+        == translate("en", message)
+        == "Not scored. The text has 30,000 characters; the limit is 25,000."
+    )
     assert translate("es", message) == "Sin puntuar. El texto tiene 30.000 caracteres; el límite es 25.000."
     assert translate("es", "“{word}”", word="3.5 {x}") == "«3.5 {x}»"
