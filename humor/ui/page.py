@@ -41,8 +41,7 @@ def build_page(model: Model, limits: Limits, queue_size: int) -> gr.Blocks:
             gr.HTML(render("languages.html", "en"), elem_id="languages", **PLAIN_HTML)
 
         def tab(label: str, name: str) -> gr.Tab:
-            # The script fills boxes in tabs that have not been opened yet.
-            return localized(gr.Tab, {"label": label}, id=name, elem_id=f"tab-{name}", render_children=True)
+            return localized(gr.Tab, {"label": label}, id=name, elem_id=f"tab-{name}")
 
         with gr.Tabs():
             with tab("Tweet", "tweet"):

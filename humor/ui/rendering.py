@@ -51,7 +51,6 @@ def _environment(language: str) -> Environment:
         autoescape=True,
         undefined=StrictUndefined,
         trim_blocks=True,
-        lstrip_blocks=True,
     )
     environment.globals |= {
         "_": partial(translate, language),

@@ -36,6 +36,6 @@ class _LocalFormatter(Formatter):
 
 def translate(language: str, english: str, /, **values: object) -> str:
     if isinstance(english, Message):
-        english, values = english.template, english.values
+        values, english = english.values, english.template
     wording = SPANISH.get(english, english) if language == "es" else english
     return _LocalFormatter(language).format(wording, **values) if values else wording

@@ -73,7 +73,7 @@ function drawVerdict(context, headline) {
 
 async function saveCard() {
   began("download");
-  while (working.has("prediction") || working.has("explanation")) await new Promise((go) => setTimeout(go, 100));
+  await until(() => !working.has("prediction") && !working.has("explanation"));
   finished("download");
   const headline = document.querySelector("#verdict:not([data-stale]) .headline");
   const tweet = document.querySelector("#words:not([data-stale]) .tinted");

@@ -64,8 +64,7 @@ function listen() {
 
 function openFirstTexts() {
   if (history.state?.texts) return recall(history.state);
-  // Someone quick may have typed already.
-  if (!textOf("t")) offerTweet(document.querySelector("#examples [data-tweet]").dataset.tweet);
+  offerTweet(document.querySelector("#examples [data-tweet]").dataset.tweet);
   followLink();
 }
 
@@ -74,11 +73,13 @@ window.humor = {
   failed,
   saveDocument,
 
-  start() {
+  async start() {
     addStatusLine();
+    await buildTabs();
     setLanguage(history.state?.language ?? browserLanguage());
     openFirstTexts();
     listen();
+    document.body.dataset.started = "true";
   },
 
   reworded() {

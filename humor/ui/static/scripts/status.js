@@ -1,12 +1,17 @@
 // What the page is working on, and its short messages.
 const MESSAGE_MILLISECONDS = 4000;
 const QUICK_MILLISECONDS = 350; // work that is done by then goes unmentioned
+const POLL_MILLISECONDS = 10;
 
 const working = new Set();
 let message = "";
 let messageTimer;
 
 const wording = () => JSON.parse(document.getElementById("wording").dataset.wording);
+
+async function until(isTrue) {
+  while (!isTrue()) await new Promise((resume) => setTimeout(resume, POLL_MILLISECONDS));
+}
 
 function showStatus() {
   const [first] = working;

@@ -12,6 +12,14 @@ const isOwn = (key) => textOf(key).trim() !== "" && textOf(key) !== offered[key]
 const tabButton = (tab) => document.querySelector(`[role="tab"][data-tab-id="${tab}"]`);
 const currentTab = () => document.querySelector('[role="tab"][aria-selected="true"]')?.dataset.tabId ?? "tweet";
 
+// Gradio builds a tab only when it is first opened, and the script needs the boxes of them all.
+async function buildTabs() {
+  for (const tab of ["compare", "file", "tweet"]) {
+    tabButton(tab).click();
+    await until(() => currentTab() === tab && TABS[tab].every((key) => field(BOXES[key])));
+  }
+}
+
 function setField(id, value) {
   if (field(id).value === value) return;
   field(id).value = value;
