@@ -77,7 +77,7 @@ def blend_and_validate(
         corpus=corpus.name,
         comparable=corpus.whole_haha,
         train_rows=len(corpus.train.texts),
-        written_texts=max(fitter.data.count_written(fitter.spec) for fitter in members),
+        written_texts=max(fitter.count_written() for fitter in members),
         members=[ScoreRow(name=fitter.name) for fitter in members],
     )
     out_of_fold = {fitter.name: fitter.out_of_fold()[1][None] for fitter in members if fitter.folds}

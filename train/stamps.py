@@ -10,7 +10,15 @@ from train.recipes.schema import Values
 STAMP = "made-from.json"
 FIRST_RELEASE = "9797c1c"  # its commit
 # Values that change how a member is shipped or taught from, and not how its folds are fitted.
-_AFTER_FITTING = {"role", "merge", "storage", "polish_epochs", "polish_rate", "polish_copies"}
+_AFTER_FITTING = {
+    "role",
+    "merge",
+    "storage",
+    "polish_epochs",
+    "polish_rate",
+    "polish_copies",
+    "polish_contrast",
+}
 
 # What a stamp means by lacking a key: the first release wrote no defaults, and no stamp has the keys
 # that were added after it. An entry never changes. A new recipe key gets the value that changes nothing.
@@ -31,6 +39,8 @@ _IMPLIED: dict[str, Any] = {
     "use_votes": True,
     "model_labels": False,
     "model_tweets": False,
+    # contrast data
+    "subtle_weight": 0,
     # encoders
     "pooling": "mean",
     "batch": 32,

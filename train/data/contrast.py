@@ -18,6 +18,7 @@ from train.recipes.schema import ContrastSpec
 from train.seeding import generator
 
 EDITS, PAIRS, PLAIN = FOLDER / "edits.jsonl", FOLDER / "pairs.jsonl", FOLDER / "plain.jsonl"
+SUBTLE = FOLDER / "subtle.jsonl"
 
 Change = tuple[int, int, str]  # where it starts and ends in the corpus's text, and what stands there instead
 
@@ -34,8 +35,12 @@ def with_changes(text: str, changes: Sequence[Change]) -> str:
     return text
 
 
-def checksums() -> dict[str, str]:
-    return {path.name: checksum(path) for path in (EDITS, PAIRS, PLAIN)}
+def checksums(spec: ContrastSpec | None = None) -> dict[str, str]:
+    """Of every file, or of those that `spec` learns from."""
+    paths = [EDITS, PAIRS, PLAIN]
+    if spec is None or spec.subtle_weight:
+        paths.append(SUBTLE)
+    return {path.name: checksum(path) for path in paths}
 
 
 def _records(path: Path) -> list[dict[str, Any]]:
@@ -55,6 +60,14 @@ def read_edits(ids: list[str], texts: list[str]) -> list[str | None]:
 def in_share(count: int, share: float, seed: int, purpose: str) -> NDArray[np.bool_]:
     """A random share of so many rows. A smaller share is part of every larger one."""
     return generator(seed, "contrast", purpose).random(count) < share
+
+
+def subtle_examples(
+    spec: ContrastSpec, tasks: Sequence[Task], prepare: Callable[[str], str], share: float, seed: int
+) -> Examples:
+    records = _records(SUBTLE)
+    chosen = compress(records, in_share(len(records), share, seed, "subtle"))
+    return joke_only([prepare(record["text"]) for record in chosen], False, spec.subtle_weight, tasks)
 
 
 def written_examples(

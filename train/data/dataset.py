@@ -11,7 +11,7 @@ from sklearn.model_selection import StratifiedKFold
 
 from humor.members.features import Features
 from humor.preparation import Preparation, prepare
-from train.data.contrast import in_share, written_examples
+from train.data.contrast import in_share, subtle_examples, written_examples
 from train.data.corpus import Corpus, Rows
 from train.data.examples import Examples
 from train.data.features import fit_features
@@ -98,7 +98,15 @@ class Dataset:
         if not (spec.contrast and self.corpus.share_of_haha):
             return None
         share = self.corpus.share_of_haha if spec.contrast.amount is None else spec.contrast.amount
-        return written_examples(spec.contrast, spec.tasks, self.prepare, share, self.seed)
+        examples = written_examples(spec.contrast, spec.tasks, self.prepare, share, self.seed)
+        subtle = self.subtle(spec)
+        return examples + subtle if subtle else examples
+
+    def subtle(self, spec: MemberSpec) -> Examples | None:
+        """The subtle plain texts. They are few, so `amount` does not thin them."""
+        if not (spec.contrast and spec.contrast.subtle_weight and self.corpus.share_of_haha):
+            return None
+        return subtle_examples(spec.contrast, spec.tasks, self.prepare, self.corpus.share_of_haha, self.seed)
 
     def count_written(self, spec: MemberSpec) -> int:
         """How many model-written texts a member learns from, edits and set-ups included."""

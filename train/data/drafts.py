@@ -93,9 +93,9 @@ def store_pairs(drafts: Path, corpus: list[str], exam: list[str]) -> None:
     _store(contrast.PAIRS, rows, _unfit(jokes, corpus, exam) | _unfit(twins, corpus, exam))
 
 
-def store_plain(drafts: Path, corpus: list[str], exam: list[str]) -> None:
+def store_plain(drafts: Path, path: Path, corpus: list[str], exam: list[str]) -> None:
     rows = [{"kind": kind, "text": text} for kind, text in _records(drafts, 2)]
-    _store(contrast.PLAIN, rows, _unfit([row["text"] for row in rows], corpus, exam))
+    _store(path, rows, _unfit([row["text"] for row in rows], corpus, exam))
 
 
 def store_edits(drafts: Path, originals: list[str], corpus: list[str], exam: list[str]) -> None:
@@ -114,7 +114,7 @@ def store_edits(drafts: Path, originals: list[str], corpus: list[str], exam: lis
 
 @app.command()
 def main(
-    drafts: Annotated[Path, Argument(help="A folder with any of exam/, pairs/, plain/ and edits/.")],
+    drafts: Annotated[Path, Argument(help="A folder with any of exam/, pairs/, plain/, subtle/ and edits/.")],
     data: Annotated[Path, Option(help="The corpus folder.")] = Path("data"),
 ) -> None:
     """Each folder of drafts replaces the file that is made from it."""
@@ -126,8 +126,9 @@ def main(
     exam = everyday.read_exam()["text"].tolist()
     if (drafts / "pairs").is_dir():
         store_pairs(drafts / "pairs", corpus, exam)
-    if (drafts / "plain").is_dir():
-        store_plain(drafts / "plain", corpus, exam)
+    for path in (contrast.PLAIN, contrast.SUBTLE):
+        if (drafts / path.stem).is_dir():
+            store_plain(drafts / path.stem, path, corpus, exam)
     if (drafts / "edits").is_dir():
         store_edits(drafts / "edits", haha.train.texts, corpus, exam)
 

@@ -1,6 +1,6 @@
 """The recipe values of an encoder member."""
 
-from typing import Any, Literal
+from typing import Any, Literal, Self
 
 from pydantic import Field
 from pydantic import PositiveFloat as Rate
@@ -8,7 +8,7 @@ from pydantic import PositiveInt as Count
 
 from humor.bundle.manifest import Name, Share
 from humor.tasks import Task
-from train.recipes.schema import MemberSpec, Recipe
+from train.recipes.schema import ContrastSpec, MemberSpec, Recipe
 
 
 class EncoderSpec(MemberSpec):
@@ -32,9 +32,10 @@ class EncoderSpec(MemberSpec):
     taught_tasks: list[Task] = ["joke", "funniness", "expected_funniness"]
     taught_folds: Count | None = None  # only the first so many folds get a teacher
     transfer_copies: int = Field(0, ge=0)  # as a teacher: perturbed copies labelled for its fold
-    polish_epochs: int = Field(0, ge=0)  # after merging: passes over all rows and all teachers
+    polish_epochs: int = Field(0, ge=0)  # last passes over all rows, for the one model that is exported
     polish_rate: Rate = 6e-5
     polish_copies: Count = 1  # on all rows: copies from each teacher, and passes over model tweets
+    polish_contrast: ContrastSpec | None = None  # in place of `contrast`, while polishing
     storage: Literal["float16", "int8"] = "float16"
 
     def check(self, name: str, recipe: Recipe) -> None:
@@ -42,10 +43,18 @@ class EncoderSpec(MemberSpec):
             raise ValueError(f"{name} names the unknown base {self.base}")
         if not self.cross_validate and (self.role != "member" or not recipe.validation):
             raise ValueError(f"without cross_validate, {name} must be a member, and validation above 0")
+        if self.polish_contrast and "joke" not in self.tasks:
+            raise ValueError(f"{name} cannot learn from contrast data without the joke task")
         if self.teacher:
             teacher = recipe.members.get(self.teacher)
             if not isinstance(teacher, EncoderSpec) or teacher.tasks != self.tasks or teacher.teacher:
                 raise ValueError(f"{name}'s teacher must be an encoder with its tasks, and untaught")
+
+    @property
+    def polishing(self) -> Self:
+        """The values that the polishing epochs run on."""
+        contrast = self.polish_contrast or self.contrast
+        return self.model_copy(update={"epochs": self.polish_epochs, "contrast": contrast})
 
     def exported_models(self, folds: int) -> int:
         return super().exported_models(folds) if self.cross_validate else 1

@@ -12,6 +12,7 @@ import numpy as np
 from humor.console import notify
 from humor.members.encoder.member import Encoder
 from humor.tasks import Array
+from train.data import contrast
 from train.data.examples import Examples
 from train.encoders.base import check_base, read_revision, write_base
 from train.encoders.distillation import transfer_set, with_teacher_labels
@@ -25,9 +26,9 @@ from train.export.quantisation import check_int8, write_network
 from train.members.fitter import Fitter
 from train.recipes.schema import BaseSpec
 from train.seeding import generator
-from train.stamps import stamp_values
+from train.stamps import digest, stamp_values
 
-_NEED_FOLDS = {"merge", "polish_epochs", "polish_rate", "keep_best_epoch"}
+_NEED_FOLDS = {"merge", "keep_best_epoch"}
 
 
 class EncoderFitter(Fitter[EncoderSpec]):
@@ -102,22 +103,26 @@ class EncoderFitter(Fitter[EncoderSpec]):
     def base_models(self) -> dict[str, str]:
         return {self.base.model: read_revision(self._pretrained())}
 
+    def _count_steps(self, spec: EncoderSpec, share_of_rows: float = 1) -> int:
+        data, every_row = self.data, np.arange(len(self.data.texts))
+        an_epoch = len(data.with_edits(data.labelled(spec), spec, every_row).texts)
+        extras = [data.model_tweets(spec, every_row), *self._contrast_passes(spec)]
+        once = sum(len(extra.texts) for extra in extras if extra)
+        return int(spec.epochs * an_epoch * share_of_rows + once) // spec.batch
+
     def steps(self, only_fold: int | None) -> dict[Path, int]:
-        spec, data, every_row = self.spec, self.data, np.arange(len(self.data.texts))
-        texts = len(every_row) + (len(data.corpus.test.texts) if self.base.adapt_on_test_text else 0)
+        spec, data = self.spec, self.data
+        texts = len(data.texts) + (len(data.corpus.test.texts) if self.base.adapt_on_test_text else 0)
         steps = {
             self.store.base(spec.base) / "adapted": self.base.adapt_epochs * texts // self.base.adapt_batch
         }
-        an_epoch = len(data.with_edits(data.labelled(spec), spec, every_row).texts)
-        extras = [data.model_tweets(spec, every_row), *self._contrast_passes]
-        once = sum(len(extra.texts) for extra in extras if extra)
-        for fold in self.folds:
-            if only_fold in (None, fold):
-                rows = spec.epochs * an_epoch * (data.folds - 1) // data.folds + once
-                steps[self.store.fold(self.name, fold)] = rows // spec.batch
-        epochs = spec.polish_epochs if spec.cross_validate else spec.epochs
-        if only_fold is None and self.final_folder and epochs:
-            steps[self.final_folder] = (epochs * an_epoch + once) // spec.batch
+        if folds := [fold for fold in self.folds if only_fold in (None, fold)]:
+            count = self._count_steps(spec, 1 - 1 / data.folds)
+            steps |= {self.store.fold(self.name, fold): count for fold in folds}
+        if only_fold is None and not spec.cross_validate:
+            steps[self._all_rows_folder] = self._count_steps(spec)
+        if only_fold is None and self.final_folder and spec.polish_epochs:
+            steps[self.final_folder] = self._count_steps(spec.polishing)
         return steps
 
     def fit_base(self) -> Path:
@@ -135,9 +140,8 @@ class EncoderFitter(Fitter[EncoderSpec]):
             self.store.write(adapted, save)
         return adapted
 
-    @cached_property
-    def _contrast_passes(self) -> list[Examples | None]:
-        return [self.data.contrast(self.spec)] * self.spec.contrast.passes if self.spec.contrast else []
+    def _contrast_passes(self, spec: EncoderSpec) -> list[Examples | None]:
+        return [self.data.contrast(spec)] * spec.contrast.passes if spec.contrast else []
 
     def _start(self, examples: Examples) -> TaskModel:
         model = self.open(self.fit_base())
@@ -154,7 +158,7 @@ class EncoderFitter(Fitter[EncoderSpec]):
         if fold in self.taught_folds:
             self.teacher.fit(fold)
             transfer = self._transfer_set([fold], self.teacher.spec.transfer_copies or 1)
-        extras = [transfer, data.model_tweets(spec, rows), *self._contrast_passes]
+        extras = [transfer, data.model_tweets(spec, rows), *self._contrast_passes(spec)]
         random = generator(data.seed, "restyling", self.name, fold)
         epochs = plan_epochs(
             data.with_edits(data.labelled(spec), spec, rows), extras, spec.epochs, spec, data.prepare, random
@@ -177,43 +181,58 @@ class EncoderFitter(Fitter[EncoderSpec]):
         self.save_fold(fold, write)
 
     @property
+    def _all_rows_folder(self) -> Path:
+        """Of the model that is trained in place of folds."""
+        return self.store.member(self.name) / f"all-rows-{self.spec.polish_copies}"
+
+    @property
     def final_folder(self) -> Path | None:
         """Of the one model that is exported in place of the folds, if there is one."""
-        spec, home = self.spec, self.store.member(self.name)
-        if not spec.cross_validate:
-            return home / f"all-rows-{spec.polish_copies}"
-        if spec.merge:
-            return home / f"merged-{spec.polish_epochs}-{spec.polish_copies}-{round(spec.polish_rate * 1e9)}"
-        return None
+        spec = self.spec
+        if spec.cross_validate and not spec.merge:
+            return None
+        if not spec.cross_validate and not spec.polish_epochs:
+            return self._all_rows_folder
+        name = "merged" if spec.cross_validate else "polished"
+        name += f"-{spec.polish_epochs}-{spec.polish_copies}-{round(spec.polish_rate * 1e9)}"
+        if spec.polish_contrast:
+            name += f"-{digest(stamp_values(spec.polish_contrast), contrast.checksums(spec.polish_contrast))}"
+        return self.store.member(self.name) / name
 
     def fit_final(self) -> None:
-        """Train on all rows: from the mean of the folds' weights, or without folds from the base."""
-        spec, data, folder = self.spec, self.data, self.final_folder
-        if folder is None or folder.exists():
+        """Polish the mean of the folds' weights, or without folds a model that learnt from all rows."""
+        spec = self.spec
+        if not spec.cross_validate and not self._all_rows_folder.exists():
+            model = self._start(self.data.labelled(spec))
+            self._fit_on_all_rows("all rows", model, spec.rate, self._all_rows_folder)
+        if self.final_folder is None or self.final_folder.exists():
             return
-        self.discard_exports()
         if spec.cross_validate:
             model = self.open_fold(0)
             model.model.load_state_dict(mean_weights(self.fold_folders))
-            title, count, rate = "polishing", spec.polish_epochs, spec.polish_rate
         else:
-            model = self._start(data.labelled(spec))
-            title, count, rate = "all rows", spec.epochs, spec.rate
-        if count:
+            model = self.open(self._all_rows_folder)
+        model.spec = spec.polishing
+        self._fit_on_all_rows("polishing", model, spec.polish_rate, self.final_folder)
+
+    def _fit_on_all_rows(self, title: str, model: TaskModel, rate: float, folder: Path) -> None:
+        data = self.data
+        self.discard_exports()
+        if model.spec.epochs:
             finetune(
                 f"{self.name}, {title}",
                 model,
-                self._epochs_on_all_rows(count),
+                self._epochs_on_all_rows(model.spec),
                 folder.with_suffix(".checkpoint"),
                 data.seed,
                 self.trainer,
                 held_out=data.corpus.validation and data.prepared(data.corpus.validation),
-                rate_scale=rate / spec.rate,
+                rate_scale=rate / model.spec.rate,
             )
         self.store.write(folder, model.save)
 
-    def _epochs_on_all_rows(self, count: int) -> list[Examples]:
-        spec, data = self.spec, self.data
+    def _epochs_on_all_rows(self, spec: EncoderSpec) -> list[Examples]:
+        data = self.data
         labelled, transfer = data.labelled(spec), None
         if spec.teacher:
             for fold in self.taught_folds:
@@ -222,9 +241,23 @@ class EncoderFitter(Fitter[EncoderSpec]):
             labelled = with_teacher_labels(labelled, rows, raw, spec)
             transfer = self._transfer_set(self.taught_folds, spec.polish_copies)
         rows = np.arange(len(data.texts))
-        extras = [transfer, *[data.model_tweets(spec, rows)] * spec.polish_copies, *self._contrast_passes]
+        extras = [
+            transfer,
+            *[data.model_tweets(spec, rows)] * spec.polish_copies,
+            *self._contrast_passes(spec),
+        ]
         random = generator(data.seed, "polishing", self.name)
-        return plan_epochs(data.with_edits(labelled, spec, rows), extras, count, spec, data.prepare, random)
+        return plan_epochs(
+            data.with_edits(labelled, spec, rows), extras, spec.epochs, spec, data.prepare, random
+        )
+
+    def count_written(self) -> int:
+        """The subtle texts may come in only while polishing."""
+        spec, count = self.spec, super().count_written()
+        if self.final_folder and spec.polish_epochs and not (spec.contrast and spec.contrast.subtle_weight):
+            subtle = self.data.subtle(spec.polishing)
+            count += len(subtle.texts) if subtle else 0
+        return count
 
     def export(self, folder: Path) -> None:
         sources = [self.final_folder] if self.final_folder else self.fold_folders

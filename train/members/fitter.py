@@ -59,7 +59,7 @@ class Fitter(ABC, Generic[Spec]):
         if self.spec.model_labels or self.spec.model_tweets:
             values["model data"] = model_made.digest()
         if self.spec.contrast and self.data.corpus.share_of_haha:
-            values["contrast data"] = contrast.checksums()
+            values["contrast data"] = contrast.checksums(self.spec.contrast)
         return values
 
     def claim(self) -> None:
@@ -76,6 +76,10 @@ class Fitter(ABC, Generic[Spec]):
     def base_models(self) -> dict[str, str]:
         """The pretrained models that the member derives from, with their revisions."""
         return {}
+
+    def count_written(self) -> int:
+        """How many model-written texts the member learns from."""
+        return self.data.count_written(self.spec)
 
     def fit_base(self) -> object:
         """Do the work that all folds share, if the kind has any."""
