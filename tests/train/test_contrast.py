@@ -136,7 +136,7 @@ def test_the_exam_has_every_kind_in_both_halves_and_a_twin_for_each_joke():
 
 
 def test_nothing_like_the_exam_or_the_kept_out_lines_is_trained_on():
-    texts = written().texts
+    texts = written().texts + contrast.subtle_examples(ContrastSpec(), JOKE_TASK, str, 1, seed=0).texts
     assert len(texts) > 15_000
     held_out = everyday.read_exam()["text"].tolist() + json.loads(drafts.KEPT_OUT.read_bytes())
     assert nearest(held_out, texts).max() < 0.6
@@ -195,3 +195,34 @@ def test_processes_share_a_batch_without_parting_a_pair():
     shares = [share_of_batch(np.arange(10), examples.families, rank, 3) for rank in range(3)]
     assert sorted(np.concatenate(shares)) == list(range(10))
     assert [(examples.take(rows).joke_row != UNPAIRED).sum() for rows in shares] == [2, 2, 1]
+
+
+def test_polishing_has_its_own_contrast_data_and_keeps_the_first_stage(
+    tmp_path, tiny_compact, labelled_file, monkeypatch
+):
+    trained = []
+    monkeypatch.setattr(
+        "train.members.encoder.finetune",
+        lambda title, model, epochs, *_, **__: trained.append((title, epochs[0].weights[:, 0])),
+    )
+
+    def weights_by_stage(subtle_weight):
+        trained.clear()
+        overrides = [*tiny_compact, f"members.minilm.polish_contrast.subtle_weight={subtle_weight}"]
+        run = start(
+            "compact",
+            tmp_path,
+            overrides,
+            labelled_file,
+            change_corpus=lambda corpus: replace(corpus, share_of_haha=0.02),
+        )
+        run.fitters["minilm"].fit_final()
+        return {title: set(weights) for title, weights in trained}
+
+    first = weights_by_stage(7)
+    assert list(first) == ["minilm, all rows", "minilm, polishing"]
+    assert 7 in first["minilm, polishing"] - first["minilm, all rows"]
+    assert weights_by_stage(7) == {}
+    again = weights_by_stage(9)
+    assert list(again) == ["minilm, polishing"]
+    assert 9 in again["minilm, polishing"]
