@@ -17,6 +17,7 @@ SHORT = [
     "sample=2000",
     "bases.minilm.layers=6",
     "members.minilm.epochs=1",
+    "members.minilm.polish_epochs=0",
     "members.minilm.contrast.passes=1",
 ]
 SHOWN = {"auc": "area under the ROC curve", "accuracy": "accuracy", "above_twin": "joke above its twin"}

@@ -69,6 +69,16 @@ def _add_everyday_scores(
     scores.everyday[half] = everyday_scores(read_exam(half), joke_probability, blend.threshold)
 
 
+def _fit_with_everyday(recipe: Recipe, raw: RawOutputs, validation: Rows, staged: StagedMembers) -> Blend:
+    """The exam's choosing half shapes the joke task, beside so many copies of the validation rows."""
+    everyday, count = as_rows(read_exam("choose")), len(validation.texts)
+    more = staged.raw(everyday.texts, "everyday texts")
+    copies = np.tile(np.arange(count), recipe.blend.validation_weight)
+    rows = validation.take(copies).followed_by(everyday)
+    both = {name: np.concatenate([raw[name][:, copies], more[name]], axis=1) for name in raw}
+    return fit_blend(recipe, both, rows, joke_only=len(rows.texts) - count)
+
+
 def blend_and_validate(
     recipe: Recipe, corpus: Corpus, members: Sequence[Fitter], staged: StagedMembers
 ) -> tuple[Blend, Scores]:
@@ -91,12 +101,7 @@ def blend_and_validate(
         as_fitted = all(fitter.spec.exported_as_fitted for fitter in members)
         scores.fitted_on_validation = with_everyday or not as_fitted
         if with_everyday:
-            everyday = as_rows(read_exam("choose"))
-            more = staged.raw(everyday.texts, "everyday texts")
-            both = {name: np.concatenate([raw[name], more[name]], axis=1) for name in raw}
-            blend = fit_blend(
-                recipe, both, corpus.validation.followed_by(everyday), joke_only=len(everyday.texts)
-            )
+            blend = _fit_with_everyday(recipe, raw, corpus.validation, staged)
         elif not as_fitted:
             if scores.validation_rows < FEWEST_TO_TRUST:
                 notify(

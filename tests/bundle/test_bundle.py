@@ -4,7 +4,7 @@ import pytest
 
 import humor
 from humor.bundle import checksums
-from humor.ui import views
+from humor.ui import model_views
 from tests.conftest import JOKE, edit_manifest
 from train.export.card import render_card
 
@@ -76,7 +76,7 @@ def test_nothing_depends_on_the_order_of_keys(bundle_copy):
     path.write_text(json.dumps(backwards(json.loads(path.read_bytes()))))
     after = humor.load(bundle_copy)
     assert json.dumps(after.explain(JOKE).to_dict()) == json.dumps(before.explain(JOKE).to_dict())
-    assert views.model_sheet(after.manifest, "en") == views.model_sheet(before.manifest, "en")
+    assert model_views.model_sheet(after.manifest, "en") == model_views.model_sheet(before.manifest, "en")
     assert render_card(after.manifest) == render_card(before.manifest)
 
 

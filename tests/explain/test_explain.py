@@ -90,7 +90,7 @@ def test_effects_credit_words_that_single_deletions_would_hide(count):
 
 
 def test_only_words_whose_effect_depends_on_the_order_have_noise():
-    found = attribute(game(24, lambda kept: (kept[1] and kept[9] and kept[17]) + kept[5]))
+    found = attribute(game(24, lambda kept: (kept[1] and kept[9] and kept[17]) + 0.5 * kept[5]))
     assert np.flatnonzero(standard_error(found.estimates) > 1e-9).tolist() == [1, 9, 17]
 
 

@@ -193,6 +193,7 @@ def test_the_vocabulary_is_pruned_and_one_encoder_is_exported(compact_run, compa
 
 def test_a_merged_encoder_is_the_mean_of_its_folds(tmp_path, tiny_compact, labelled_file):
     merged = ["folds=2", "encoders.cross_validate=true", "encoders.merge=true", "encoders.epochs=1"]
+    merged.append("encoders.polish_epochs=0")
     run, _ = run_recipe("compact", tmp_path, [*tiny_compact, *merged], labelled_file, stage="minilm")
     fitter = run.fitters["minilm"]
     first, second, mean = (

@@ -93,6 +93,7 @@ class BlendSpec(Values):
     shrinkage: Rate = 0.1  # how hard calibration is pulled toward leaving a member's outputs as they are
     later_rows: bool = False  # on HAHA, fit the joke task on the tweets that were collected last
     everyday: bool = False  # on HAHA, add half of the everyday exam to the validation rows
+    validation_weight: Count = 1  # how many of those texts a validation row counts for
     threshold: Share | None = None  # fitted unless given
     published_weights: dict[Task, dict[Name, Share]] = {}
     use_published_weights: bool = False
