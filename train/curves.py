@@ -12,8 +12,20 @@ CURVES = "curves.png"
 Record = dict[str, Any]
 
 
+def still_current(records: list[Record]) -> list[Record]:
+    """The steps and epochs, without those that a resumed or restarted job went over again."""
+    by_title: dict[str, list[Record]] = defaultdict(list)
+    for record in records:
+        if record["event"] == "step":
+            earlier = by_title[record["title"]]
+            by_title[record["title"]] = [each for each in earlier if each["step"] < record["step"]]
+        if record["event"] in ("step", "epoch"):
+            by_title[record["title"]].append(record)
+    return [record for job in by_title.values() for record in job]
+
+
 def _plot(axes: Axes, records: list[Record], value: Callable[[Record], float], marker: str = "") -> None:
-    """One line a job. Of the steps that a resumed run repeated, the last record counts."""
+    """One line a job."""
     lines: dict[str, dict[int, float]] = defaultdict(dict)
     for record in records:
         lines[record["title"]][record["step"]] = value(record)
@@ -27,9 +39,8 @@ def _plot(axes: Axes, records: list[Record], value: Callable[[Record], float], m
 def draw_curves(records: list[Record], out: Path) -> Path | None:
     """A row of charts for each base or member that took training steps. None if there is none."""
     by_owner: dict[str, list[Record]] = defaultdict(list)
-    for record in records:
-        if record["event"] in ("step", "epoch"):
-            by_owner[record["title"].partition(", ")[0]].append(record)
+    for record in still_current(records):
+        by_owner[record["title"].partition(", ")[0]].append(record)
     if not by_owner:
         return None
     figure = Figure(figsize=(14, 3 * len(by_owner)), layout="constrained")

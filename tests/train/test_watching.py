@@ -10,6 +10,7 @@ from matplotlib.image import imread
 from humor import HumorError
 from tests.conftest import python, run_recipe, start
 from train import hardware
+from train.curves import still_current
 from train.encoders.checkpoints import Progress, load_checkpoint, save_checkpoint
 from train.log import RunLog
 
@@ -113,3 +114,9 @@ def test_a_checkpoint_keeps_the_fp16_scaler(tmp_path):
     save_checkpoint(tmp_path / "job", Progress(step=3, scores=[0.5]), saving)
     assert load_checkpoint(tmp_path / "job", resuming) == Progress(step=3, scores=[0.5])
     assert resuming.scaler.get_scale() == 8
+
+
+def test_the_curves_leave_out_what_a_restarted_job_went_over_again():
+    log = [("step", "a", 5), ("step", "b", 5), ("step", "b", 9), ("epoch", "b", 9), ("step", "b", 4)]
+    records = [{"event": event, "title": title, "step": step} for event, title, step in log]
+    assert still_current([{"event": "start"}, *records]) == [records[0], records[-1]]
