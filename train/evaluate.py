@@ -1,6 +1,7 @@
 """Fit the blend on rows that no member saw, and score the run there. Test rows only ever report."""
 
 from collections.abc import Callable, Sequence
+from functools import reduce
 
 import numpy as np
 
@@ -71,12 +72,11 @@ def _add_everyday_scores(
 
 def _fit_with_everyday(recipe: Recipe, raw: RawOutputs, validation: Rows, staged: StagedMembers) -> Blend:
     """The exam's choosing half shapes the joke task, beside so many copies of the validation rows."""
-    everyday, count = as_rows(read_exam("choose")), len(validation.texts)
+    everyday, copies = as_rows(read_exam("choose")), recipe.blend.validation_weight
     more = staged.raw(everyday.texts, "everyday texts")
-    copies = np.tile(np.arange(count), recipe.blend.validation_weight)
-    rows = validation.take(copies).followed_by(everyday)
-    both = {name: np.concatenate([raw[name][:, copies], more[name]], axis=1) for name in raw}
-    return fit_blend(recipe, both, rows, joke_only=len(rows.texts) - count)
+    rows = reduce(Rows.followed_by, [*[validation] * copies, everyday])
+    both = {name: np.concatenate([*[raw[name]] * copies, more[name]], axis=1) for name in raw}
+    return fit_blend(recipe, both, rows, joke_only=len(rows.texts) - len(validation.texts))
 
 
 def blend_and_validate(
