@@ -1,6 +1,7 @@
 """Fit the blend on rows that no member saw, and score the run there. Test rows only ever report."""
 
 from collections.abc import Callable, Sequence
+from dataclasses import replace
 from functools import reduce
 
 import numpy as np
@@ -76,7 +77,10 @@ def _fit_with_everyday(recipe: Recipe, raw: RawOutputs, validation: Rows, staged
     more = staged.raw(everyday.texts, "everyday texts")
     rows = reduce(Rows.followed_by, [*[validation] * copies, everyday])
     both = {name: np.concatenate([*[raw[name]] * copies, more[name]], axis=1) for name in raw}
-    return fit_blend(recipe, both, rows, joke_only=len(rows.texts) - len(validation.texts))
+    blend = fit_blend(recipe, both, rows, joke_only=len(rows.texts) - len(validation.texts))
+    if recipe.blend.threshold is not None:
+        return blend
+    return replace(blend, threshold=max(blend.threshold, recipe.blend.lowest_everyday_threshold))
 
 
 def blend_and_validate(

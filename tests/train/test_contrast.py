@@ -172,11 +172,11 @@ def test_everyday_scores_by_hand():
 
 
 def test_the_blend_sees_the_choosing_half_alone(tmp_path, tiny_compact, labelled_file, monkeypatch):
-    def run(name):
+    def run(name, *overrides):
         pipeline = start(
             "compact",
             tmp_path / name,
-            tiny_compact,
+            [*tiny_compact, *overrides],
             labelled_file,
             change_corpus=lambda corpus: replace(corpus, share_of_haha=0.005),
         )
@@ -184,6 +184,8 @@ def test_the_blend_sees_the_choosing_half_alone(tmp_path, tiny_compact, labelled
 
     scores, exam = run("first"), everyday.read_exam()
     assert list(scores.everyday) == ["choose"]
+    assert run("first", "blend.lowest_everyday_threshold=1").everyday["choose"].summary["jokes_found"] == 0
+    assert run("first", "blend.validation_weight=9").blend != scores.blend
     monkeypatch.setattr(everyday, "EXAM", tmp_path / "exam.csv")
     for half, same in (("report", True), ("choose", False)):
         exam.assign(text=exam["text"].mask(exam["half"] == half, "hola")).to_csv(everyday.EXAM, index=False)
