@@ -1,7 +1,7 @@
 """Spanish humor detection that shows its work.
 
 import humor
-humor.load().predict("Mi dieta va genial: ya he perdido dos semanas.")
+humor.load().predict("Hoy salí a correr y mis rodillas llamaron a un abogado.")
 """
 
 from __future__ import annotations
