@@ -13,7 +13,7 @@ from humor.files.writing import write_table
 pytest_plugins = ["tests.browser"]
 
 ROOT = Path(__file__).parent.parent
-JOKE = "-Doctor, me paso el día hablando solo.\n-¿Y le molesta?\n-No, lo que me molesta es que me interrumpo."
+JOKE = "-Doctor, me duele todo al correr.\n-¿Y qué dicen sus rodillas?\n-Que hable usted con su abogado."
 STATEMENT = "Mañana cierran la línea 3 del metro por obras hasta las seis de la tarde."
 HOSTILE = (
     '</script><img src=x onerror="window.hacked=1"> "\'><b>hola</b> {{7*7}} ${7*7} @@word0@@ PYTHON_PARAMS'

@@ -55,7 +55,7 @@ def test_standard_input_goes_on_past_a_bad_line():
 def test_explain(model):
     assert json.loads(humor("explain", "--json", JOKE).stdout) == model.explain(JOKE).to_dict()
     plain = humor("explain", JOKE + "\x1b[2J").stdout
-    assert "interrumpo" in plain
+    assert "abogado" in plain
     assert "by layer" in plain
     assert "\x1b" not in plain
 
