@@ -39,10 +39,12 @@ figures: dev .venv/browser.stamp
 	$(BIN)/python -m pip install -r requirements-dev.txt
 	touch $@
 
-# The tests drive a chromium on PATH. Without one, root on Debian installs it; others get Playwright's.
+# The tests drive a chromium and a Firefox on PATH. Root on Debian installs them. Others get Playwright's
+# chromium if they have none, and skip the Firefox test without one.
 .venv/browser.stamp: .venv/dev.stamp
-	if command -v chromium || command -v chromium-browser || command -v google-chrome; then :; \
-	elif [ "$$(id -u)" = 0 ] && [ -f /etc/debian_version ] && ! grep -qi ubuntu /etc/os-release; then \
-		apt-get update && apt-get install -y chromium; \
+	if [ "$$(id -u)" = 0 ] && [ -f /etc/debian_version ] && ! grep -qi ubuntu /etc/os-release; then \
+		(command -v chromium && command -v firefox-esr) || \
+		(apt-get update && apt-get install -y chromium firefox-esr); \
+	elif command -v chromium || command -v chromium-browser || command -v google-chrome; then :; \
 	else $(BIN)/playwright install chromium; fi
 	touch $@
