@@ -19,6 +19,7 @@ class HumorError(Exception):
     """Something the user can mend. The message is one line that says what."""
 
     @property
-    def message(self) -> str:
-        """As it was given, which may be as a `Message`."""
-        return self.args[0]
+    def message(self) -> Message:
+        """So that it is translated inside another message too."""
+        given = self.args[0]
+        return given if isinstance(given, Message) else Message(given)

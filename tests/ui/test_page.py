@@ -66,6 +66,20 @@ def test_what_was_typed_is_never_lost(site, visit):
         expect(page.locator(box)).to_have_value(text)
 
 
+def test_gradios_reload_waits_for_a_pause_in_the_typing_and_keeps_the_focus(site, visit):
+    page = visit(site, "#tab=compare", locale="es-MX")
+    page.fill(AFTER, "Mi borrador")
+    expect(page.locator("#comparison")).to_contain_text("En la casilla «Original»: El texto está vacío.")
+    page.locator(AFTER).evaluate(
+        "box => box.addEventListener('input', () => setTimeout(() => location.reload()), {once: true})"
+    )
+    with page.expect_event("load"):
+        page.keyboard.type(" sigue y sigue", delay=100)
+    expect(page.locator(AFTER)).to_be_focused()
+    page.keyboard.type(".")
+    expect(page.locator(AFTER)).to_have_value("Mi borrador sigue y sigue.")
+
+
 def test_the_language_switch_keeps_the_text_and_rewords_everything(site, visit, model):
     page = visit(site, locale="es-MX")
     expect(page).to_have_title("¿Es un chiste?")

@@ -2,8 +2,10 @@
 // entry keeps every text whole, so they survive the reload that Gradio makes after a network drop.
 const LONGEST_IN_A_LINK = 2000;
 const REMEMBER_MILLISECONDS = 150;
+const PAUSE_MILLISECONDS = 3000;
 
 let rememberTimer;
+let lastTyped = -Infinity;
 
 function link() {
   const tab = currentTab();
@@ -20,7 +22,9 @@ function link() {
 
 function remember() {
   const texts = textsOf(Object.keys(BOXES));
-  history.replaceState({ texts, replaced, offered, tab: currentTab(), language: language() }, "", link().href);
+  const focused = Object.keys(BOXES).find((key) => field(BOXES[key]) === document.activeElement);
+  const state = { texts, focused, replaced, offered, tab: currentTab(), language: language() };
+  history.replaceState(state, "", link().href);
 }
 
 function rememberSoon() {
@@ -28,10 +32,24 @@ function rememberSoon() {
   rememberTimer = setTimeout(remember, REMEMBER_MILLISECONDS);
 }
 
-function recall(state) {
+const hasPaused = () => performance.now() - lastTyped > PAUSE_MILLISECONDS;
+
+// Keys that are pressed during Gradio's reload would be lost, so it waits for a pause.
+async function postponeReload(event) {
+  if (event.navigationType !== "reload" || hasPaused()) return;
+  event.preventDefault();
+  await until(hasPaused);
+  location.reload();
+}
+
+async function recall(state) {
   ({ replaced, offered } = state);
   fill(state.texts);
   open(state.tab, {});
+  if (!state.focused) return;
+  const box = field(BOXES[state.focused]);
+  await until(() => box.checkVisibility({ visibilityProperty: true }));
+  box.focus();
 }
 
 function followLink() {

@@ -52,6 +52,7 @@ function listen() {
   });
   document.addEventListener("input", (event) => {
     if (event.target === field("tweet")) putBack();
+    if (event.isTrusted) lastTyped = performance.now();
     rememberSoon();
   });
   // The first key replaces an example, as it would a placeholder.
@@ -60,6 +61,7 @@ function listen() {
   });
   for (const type of ["change", "drop"]) document.addEventListener(type, checkUpload, true);
   window.addEventListener("hashchange", followLink);
+  window.navigation?.addEventListener("navigate", postponeReload);
 }
 
 function openFirstTexts() {
