@@ -67,9 +67,20 @@ def _draw(model: Model, texts: list[str], fewest_words: int, rows: int) -> list[
     return model.predict([long_enough[row] for row in chosen])
 
 
+def _lengthened(texts: list[str]) -> list[str]:
+    """Few tweets have enough words, so neighbours are joined until they do."""
+    joined = [""]
+    for text in texts:
+        if len(joined[-1].split()) >= LONG_WORDS:
+            joined.append("")
+        joined[-1] = f"{joined[-1]} {text}".strip()
+    return joined
+
+
 def run(texts: list[str], source: str | None, rows: int, long_rows: int) -> None:
     model, random = humor.load(source), np.random.default_rng(0)
-    chosen, long = _draw(model, texts, FEWEST_WORDS, rows), _draw(model, texts, LONG_WORDS, long_rows)
+    chosen = _draw(model, texts, FEWEST_WORDS, rows)
+    long = _draw(model, _lengthened(texts), LONG_WORDS, long_rows)
     costs, table = {}, []
     for name, ranking in tqdm(RANKINGS.items(), disable=None):
         *costs[name], milliseconds = np.nanmean(

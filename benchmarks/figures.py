@@ -19,7 +19,7 @@ from humor.evaluation import scoreboard
 ROOT = Path(__file__).parent.parent
 _BLOCK = re.compile(r"(<!-- figure: (\w+) -->\n).*?(<!-- end -->)", re.DOTALL)
 BENCHMARKS = {
-    "faithfulness": ["--rows", "40", "--long-rows", "15"],
+    "faithfulness": ["--rows", "40", "--long-rows", "12"],
     "speed": ["--rows", "128", "--singles", "40"],
     "files": ["--rows", "600"],
     "load": ["--requests", "200"],
