@@ -33,6 +33,9 @@ def launch(model: Model, host: str | None = None, port: int | None = None) -> gr
                 primary_hue="violet",
                 font=["system-ui", "sans-serif"],
                 font_mono=["ui-monospace", "monospace"],
+            ).set(  # the default violet is too pale under white text
+                button_primary_background_fill="*primary_600",
+                button_primary_background_fill_hover="*primary_700",
             ),
             css_paths=[STATIC / "page.css"],
             head=render("head.html", "en"),

@@ -72,9 +72,9 @@ def test_a_killed_export_resumes(
     scored, raw = [], Members.raw
     monkeypatch.setattr(EncoderFitter, "export", lambda *_: pytest.fail("exported twice"))
 
-    def watched(members, texts, *options):
+    def watched(members, texts, *arguments, **options):
         scored.append(texts)
-        return raw(members, texts, *options)
+        return raw(members, texts, *arguments, **options)
 
     monkeypatch.setattr(Members, "raw", watched)
     _, scores = run_recipe("compact", out, tiny_compact, labelled_file)

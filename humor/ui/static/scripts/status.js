@@ -2,6 +2,7 @@
 const MESSAGE_MILLISECONDS = 4000;
 const QUICK_MILLISECONDS = 350; // work that is done by then goes unmentioned
 const POLL_MILLISECONDS = 10;
+const WORK = ["download", "prediction", "comparison", "explanation", "attention"]; // the first under way is named
 
 const working = new Set();
 let message = "";
@@ -14,7 +15,7 @@ async function until(isTrue) {
 }
 
 function showStatus() {
-  const [first] = working;
+  const first = WORK.find((name) => working.has(name));
   const status = document.getElementById("status");
   if (status) status.textContent = message || (first ? wording()[first] : "");
 }
