@@ -26,6 +26,7 @@ class Dataset:
     folds: int
     seed: int
     _features: dict[FeatureSpec, Features] = field(default_factory=dict, init=False)
+    _contrast: dict[str, Examples] = field(default_factory=dict, init=False)  # by a member's values
 
     def prepare(self, text: str) -> str:
         return prepare(text, self.preparation)
@@ -97,10 +98,13 @@ class Dataset:
         """The written pairs and plain texts. They come from no corpus row, so every fold has them all."""
         if not (spec.contrast and self.corpus.share_of_haha):
             return None
-        share = self.corpus.share_of_haha if spec.contrast.amount is None else spec.contrast.amount
-        examples = written_examples(spec.contrast, spec.tasks, self.prepare, share, self.seed)
-        subtle = self.subtle(spec)
-        return examples + subtle if subtle else examples
+        key = spec.model_dump_json()
+        if key not in self._contrast:
+            share = self.corpus.share_of_haha if spec.contrast.amount is None else spec.contrast.amount
+            examples = written_examples(spec.contrast, spec.tasks, self.prepare, share, self.seed)
+            subtle = self.subtle(spec)
+            self._contrast[key] = examples + subtle if subtle else examples
+        return self._contrast[key]
 
     def subtle(self, spec: MemberSpec) -> Examples | None:
         """The subtle plain texts. They are few, so `amount` does not thin them."""
