@@ -1,12 +1,12 @@
 """The page in Firefox. Playwright cannot drive Debian's, so Mozilla's Marionette does."""
 
 import shutil
-import socket
 
 import pytest
 from marionette_driver import By, Wait
 from marionette_driver.marionette import Marionette
 
+from benchmarks.process import free_port
 from humor.ui.views import VIEWS
 from tests.conftest import STATEMENT
 
@@ -17,10 +17,12 @@ FIREFOX = shutil.which("firefox-esr") or shutil.which("firefox")
 def firefox(tmp_path):
     if not FIREFOX:
         pytest.skip("Firefox is not installed")
-    with socket.create_server(("127.0.0.1", 0)) as free:
-        port = free.getsockname()[1]
     browser = Marionette(
-        bin=FIREFOX, port=port, headless=True, workspace=str(tmp_path), gecko_log=str(tmp_path / "gecko.log")
+        bin=FIREFOX,
+        port=free_port(),
+        headless=True,
+        workspace=str(tmp_path),
+        gecko_log=str(tmp_path / "gecko.log"),
     )
     browser.start_session()
     browser.timeout.implicit = 60
