@@ -29,6 +29,14 @@ def faithfulness(tweets: Tweets, model: Source = None, rows: int = 200, long_row
 
 
 @app.command()
+def heads(tweets: Tweets, model: Source = None, rows: int = 300) -> None:
+    """How many attention heads the model can lose, and what its heads usually do."""
+    from benchmarks.heads import run
+
+    run(read_table(tweets).texts()[:rows], model)
+
+
+@app.command()
 def files(tweets: Tweets, model: Source = None, rows: int = 6000) -> None:
     """`humor score` on so many rows, and on ten times as many."""
     from benchmarks.files import run

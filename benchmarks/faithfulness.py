@@ -7,6 +7,7 @@ import numpy as np
 from tqdm import tqdm
 
 import humor
+from benchmarks.heads import top_against_random
 from benchmarks.rankings import OURS, RANKINGS, Case
 from humor.evaluation.scoreboard import Grid
 from humor.explain.deletion import Deletions
@@ -98,3 +99,7 @@ def run(texts: list[str], source: str | None, rows: int, long_rows: int) -> None
     print(f"{len(chosen)} tweets, {jokes} called jokes, and {len(long)} long ones for steadiness.")
     ratio = costs[OURS][2] / chance[2]
     print(f"A joke's three top words cost it {ratio:.1f} times as much as three random ones.")
+    top, random_heads = top_against_random(model, [each for each in chosen if each.is_joke])
+    print(
+        f"Without its ten top heads a joke loses {top:.3f}, and without ten random ones {random_heads:.3f}."
+    )

@@ -20,6 +20,7 @@ ROOT = Path(__file__).parent.parent
 _BLOCK = re.compile(r"(<!-- figure: (\w+) -->\n).*?(<!-- end -->)", re.DOTALL)
 BENCHMARKS = {
     "faithfulness": ["--rows", "40", "--long-rows", "12"],
+    "heads": ["--rows", "200"],
     "speed": ["--rows", "128", "--singles", "40"],
     "files": ["--rows", "600"],
     "load": ["--requests", "200"],

@@ -44,9 +44,11 @@ def run(texts: list[str], source: str | None, singles: int) -> None:
         "one tweet": (peer, model.predict, texts[:singles], 1),
         "a file, per tweet": (lambda rows: peer(rows, batch_size=32), model.predict, [texts], len(texts)),
         "explaining 20 words, against one call": (peer, model.explain, twenty, 1),
+        "the map of the heads, likewise": (peer, model.heads, twenty, 1),
     }
     peer(texts[:3])
     model.explain(texts[0])
+    model.heads(texts[0])
     rows = []
     for name, (theirs, ours, inputs, tweets) in cases.items():
         times: tuple[list[float], list[float]] = ([], [])

@@ -10,13 +10,13 @@ import os
 from typing import TYPE_CHECKING
 
 from humor.errors import HumorError
-from humor.results import Attention, Explanation, Prediction
+from humor.results import Attention, Explanation, Heads, Prediction, Similar
 
 if TYPE_CHECKING:
     from humor.model import Model
 
 __version__ = "1.0.0"
-__all__ = ["Attention", "Explanation", "HumorError", "Prediction", "load"]
+__all__ = ["Attention", "Explanation", "Heads", "HumorError", "Prediction", "Similar", "load"]
 
 
 def load(

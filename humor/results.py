@@ -139,3 +139,35 @@ class Attention(_Result):
     weights: Array  # layers × heads × from × to
     member: str
     fold: int
+
+
+@dataclass(frozen=True, eq=False)
+class Heads(_Result):
+    """What each attention head of one network does for one text. Every array is layers × heads."""
+
+    member: str
+    fold: int
+    joke_probability: float
+    effects: Array  # the joke probability, minus that without the head
+    funniness_effects: Array  # likewise, for the funniness task that the bundle was fitted on
+    labels: tuple[tuple[str, ...], ...]  # what each head usually does; empty if the bundle does not say
+    habits: dict[str, Array]  # the figures behind those
+    notices: tuple[Notice, ...] = ()
+
+    @property
+    def main_effects(self) -> Array:
+        """On the joke probability, or on funniness for a member that has no say in the former."""
+        return self.effects if self.effects.any() else self.funniness_effects
+
+    def ranked(self) -> list[tuple[int, int]]:
+        """Every (layer, head), from the largest effect either way to the smallest."""
+        sizes = abs(self.main_effects)
+        return [divmod(int(place), sizes.shape[1]) for place in (-sizes).argsort(axis=None, kind="stable")]
+
+
+@dataclass(frozen=True)
+class Similar(_Result):
+    text: str
+    is_joke: bool  # its label, and not the model's verdict
+    similarity: float  # the cosine
+    model_written: bool  # and model-labelled

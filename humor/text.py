@@ -1,6 +1,6 @@
 """Typed text: whether it can be scored, and the units that explanations speak of."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 
 import regex
 
@@ -49,3 +49,23 @@ def check(text: object) -> str:
             raise HumorError("Links are not read, and without them the text is empty.")
         raise HumorError("The text is empty.")
     return text
+
+
+def is_one_text(given: object) -> bool:
+    return isinstance(given, str | bytes) or not isinstance(given, Iterable)
+
+
+def check_each(given: str | Iterable[str]) -> list[str]:
+    """One text, a list or a pandas Series, as a list of texts that can be scored."""
+    if is_one_text(given):
+        return [check(given)]
+    if getattr(given, "ndim", 1) != 1:
+        raise HumorError(Message("Expected one column of texts, not a whole table."))
+    texts = list(given)
+    for position, text in enumerate(texts):
+        try:
+            check(text)
+        except HumorError as error:
+            template = "Text at position {position}: {reason}"
+            raise HumorError(Message(template, position=position, reason=error.message)) from None
+    return texts

@@ -32,6 +32,7 @@ def assert_recorded_answers(bundle, recorded):
             assert (member["name"], member["task"]) == (then["name"], then["task"])
             assert member["contribution"] == pytest.approx(then["contribution"], abs=0.01)
         assert model.explain(expected["text"]).words
+        assert model.heads(expected["text"]).effects.any()
 
 
 @pytest.mark.parametrize("sort_keys", [False, True])

@@ -3,7 +3,7 @@
 import io
 import sys
 
-from humor.cli import evaluate, explain, predict, score, serve
+from humor.cli import evaluate, explain, heads, predict, score, serve
 from humor.cli.options import DASHES_ARE_TEXT
 from humor.console import make_app, run_app
 
@@ -11,6 +11,7 @@ app = make_app("Is this Spanish tweet a joke, how funny is it, and why?")
 app.command()(serve.serve)
 app.command(context_settings=DASHES_ARE_TEXT)(predict.predict)
 app.command(context_settings=DASHES_ARE_TEXT)(explain.explain)
+app.command(context_settings=DASHES_ARE_TEXT)(heads.heads)
 app.command()(score.score)
 app.command()(evaluate.evaluate)
 

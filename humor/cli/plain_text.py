@@ -1,6 +1,8 @@
 """Results as plain text, for a terminal."""
 
-from humor.results import Explanation, Prediction
+from humor.results import Explanation, Heads, Prediction
+
+LISTED_HEADS = 10
 
 
 def _shown(text: str) -> str:
@@ -18,7 +20,23 @@ def _verdict(prediction: Prediction) -> str:
     return "; ".join(parts)
 
 
-def describe(result: Prediction | Explanation) -> str:
+def _heads(result: Heads) -> str:
+    lines = [
+        f"joke probability {result.joke_probability:.3f}; {result.member}, fold {result.fold}",
+        "An effect is the figure minus that without the head. Layers and heads count from 1, as on the page.",
+        "",
+        f"layer  head    joke  funniness{'  usually' if result.labels else ''}",
+    ]
+    for layer, head in result.ranked()[:LISTED_HEADS]:
+        effects = f"{result.effects[layer, head]:>+z8.3f}{result.funniness_effects[layer, head]:>+z11.3f}"
+        label = f"  {result.labels[layer][head]}" if result.labels else ""
+        lines.append(f"{layer + 1:>5}{head + 1:>6}{effects}{label}")
+    return "\n".join(lines) + "\n"
+
+
+def describe(result: Prediction | Explanation | Heads) -> str:
+    if isinstance(result, Heads):
+        return _heads(result)
     if isinstance(result, Prediction):
         return _verdict(result)
     words, tasks = result.words, [*result.baseline]

@@ -10,7 +10,7 @@ from typer import BadParameter
 
 import humor
 from humor.console import notify
-from humor.results import Explanation, Prediction
+from humor.results import Explanation, Heads, Prediction
 
 
 def tweets(texts: list[str] | None) -> Iterator[tuple[str, str]]:
@@ -29,7 +29,7 @@ def tweets(texts: list[str] | None) -> Iterator[tuple[str, str]]:
 
 
 def answer_each(
-    answer: Callable[[str], Prediction | Explanation], texts: list[str] | None, as_json: bool
+    answer: Callable[[str], Prediction | Explanation | Heads], texts: list[str] | None, as_json: bool
 ) -> None:
     """A text that is refused does not stop the others, but the command ends in failure."""
     from humor.cli.plain_text import describe

@@ -36,7 +36,9 @@ class Ensemble(Members):
 
     def outputs(self, typed: Sequence[str], first_fold_only: bool = False) -> list[MemberOutput]:
         """Every member's calibrated output for each of its tasks."""
-        raw = self.raw(typed, first_fold_only)
+        return self.calibrated(self.raw(typed, first_fold_only))
+
+    def calibrated(self, raw: dict[str, Array]) -> list[MemberOutput]:
         return [output for entry in self.manifest.members for output in calibrate(entry, raw[entry.name])]
 
     def joke_probability(self, typed: Sequence[str]) -> Array:

@@ -1,5 +1,6 @@
 """The gold labels of a table with the HAHA columns."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass, fields
 from typing import Self
 
@@ -104,3 +105,17 @@ def read_labels(table: Table) -> Labels:
         # A row with a mechanism was read for targets too, so an empty cell there means none.
         targets=_indicators(targets, TARGETS, has_targets | (annotated & has_targets.any())),
     )
+
+
+def check_labels(labels: Iterable[object], count: int) -> NDArray[np.bool_]:
+    """A caller's labels for so many texts, as whether each is a joke."""
+    given = list(labels) if isinstance(labels, Iterable) else [labels]
+    if len(given) != count:
+        template = "There are {texts:,} texts and {labels:,} labels."
+        raise HumorError(Message(template, texts=count, labels=len(given)))
+    answers = [_ANSWERS.get(str(label).strip().lower()) for label in given]
+    if None in answers:
+        position = answers.index(None)
+        template = "The label at position {position} is {label!r}; expected 0 or 1."
+        raise HumorError(Message(template, position=position, label=str(given[position])))
+    return np.array(answers, bool)

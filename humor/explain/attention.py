@@ -4,24 +4,17 @@ from dataclasses import replace
 
 import numpy as np
 
-from humor.ensemble.ensemble import Ensemble
-from humor.errors import HumorError
-from humor.preparation import origins
+from humor.ensemble.choice import Choice
+from humor.preparation import Preparation, Span, origins, prepare
 from humor.results import Attention
 from humor.text import units
 
 SPECIAL = (0, 0)
 
 
-def read_attention(ensemble: Ensemble, text: str, member: str | None, fold: int) -> Attention:
-    name = next(iter(ensemble.encoders)) if member is None else member
-    if name not in ensemble.encoders:
-        raise HumorError(f"There is no encoder {name!r}. Choose from: {', '.join(ensemble.encoders)}.")
-    encoder = ensemble.encoders[name]
-    if fold not in range(encoder.entry.folds):
-        raise HumorError(f"{name} has no fold {fold!r}. Choose from 0 to {encoder.entry.folds - 1}.")
-    prepared, origin = ensemble.prepare(text), origins(text, ensemble.manifest.preparation)
-    encoding, weights = encoder.attention(prepared, int(fold))
+def read_attention(choice: Choice, text: str, preparation: Preparation) -> Attention:
+    prepared, origin = prepare(text, preparation), origins(text, preparation)
+    encoding = choice.encoder.encode(prepared)
     spans = []
     for sequence, (start, end) in zip(encoding.sequence_ids, encoding.offsets, strict=True):
         if sequence is None or not origin:
@@ -34,7 +27,23 @@ def read_attention(ensemble: Ensemble, text: str, member: str | None, fold: int)
             start += 1
         start = min(start, len(origin) - 1)
         spans.append((origin[start][0], origin[max(start, end - 1)][1]))
-    return Attention(tuple(encoding.tokens), tuple(spans), weights, name, int(fold))
+    weights = choice.trace(prepared).attention
+    return Attention(tuple(encoding.tokens), tuple(spans), weights, choice.member, choice.fold)
+
+
+def word_spans(attention: Attention, text: str) -> list[Span | None]:
+    """The word that each piece belongs to. A piece that spans several units, as "..." does, joins them."""
+    words = units(text)
+    covered = [
+        [word for word in words if word[0] < end and word[1] > start] for start, end in attention.spans
+    ]
+    joined: list[Span] = []
+    for start, end in sorted((each[0][0], each[-1][1]) for each in covered if each):
+        if joined and start < joined[-1][1]:
+            joined[-1] = (joined[-1][0], max(end, joined[-1][1]))
+        else:
+            joined.append((start, end))
+    return [next(word for word in joined if word[1] > each[0][0]) if each else None for each in covered]
 
 
 def by_word(attention: Attention, text: str, special: bool = False) -> Attention:
@@ -42,16 +51,14 @@ def by_word(attention: Attention, text: str, special: bool = False) -> Attention
 
     Without the special tokens, each row is rescaled to sum to 1 again.
     """
-    words = units(text)
-    owners: list[tuple[str, tuple[int, int]] | None] = []
-    for token, (start, end) in zip(attention.tokens, attention.spans, strict=True):
-        if (start, end) == SPECIAL:
+    owners: list[tuple[str, Span] | None] = []
+    for token, piece, word in zip(
+        attention.tokens, attention.spans, word_spans(attention, text), strict=True
+    ):
+        if piece == SPECIAL:
             owners.append((token, SPECIAL) if special else None)
         else:
-            # One piece can span several units, as "..." does; they then stand together.
-            covered = [word for word in words if word[0] < end and word[1] > start]
-            span = (covered[0][0], covered[-1][1]) if covered else None
-            owners.append((text[slice(*span)], span) if span else None)
+            owners.append((text[slice(*word)], word) if word else None)
     groups = [owner for owner in dict.fromkeys(owners) if owner]
     belongs = np.array([[owner == group for group in groups] for owner in owners], np.float32)
     weights = (belongs / belongs.sum(axis=0)).T @ attention.weights @ belongs

@@ -51,13 +51,18 @@ def _exact(deletions: Deletions) -> Attribution:
     return Attribution(values[0], effects[None])
 
 
-def starting_words(words: Sequence[str], count: int) -> list[int]:
-    """`count` evenly spread places, each moved to the start of a clause if one is near."""
-    clauses = [
+def clause_starts(words: Sequence[str]) -> list[int]:
+    """Of every clause but the first."""
+    return [
         index
         for index in range(1, len(words))
         if words[index - 1] in _CLAUSE_ENDS and words[index] not in _CLAUSE_ENDS
     ]
+
+
+def starting_words(words: Sequence[str], count: int) -> list[int]:
+    """`count` evenly spread places, each moved to the start of a clause if one is near."""
+    clauses = clause_starts(words)
     spacing, starts = len(words) / count, [0]
     for place in spacing * np.arange(1, count):
         near = [clause for clause in clauses if abs(clause - place) < spacing / 2]

@@ -70,6 +70,14 @@ def subtle_examples(
     return joke_only([prepare(record["text"]) for record in chosen], False, spec.subtle_weight, tasks)
 
 
+def written_texts() -> dict[str, bool]:
+    """The written jokes, every other twin and the plain texts, each with whether it is a joke."""
+    pairs = _records(PAIRS)
+    jokes = {joined(pair["setup"], pair["punchline"]): True for pair in pairs}
+    twins = {joined(pair["setup"], pair["flat"]): False for pair in pairs[::2]}
+    return jokes | twins | {record["text"]: False for record in _records(PLAIN)}
+
+
 def written_examples(
     spec: ContrastSpec, tasks: Sequence[Task], prepare: Callable[[str], str], share: float, seed: int
 ) -> Examples:

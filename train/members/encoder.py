@@ -21,6 +21,8 @@ from train.encoders.finetuning import finetune, plan_epochs
 from train.encoders.merging import mean_weights
 from train.encoders.spec import EncoderSpec
 from train.encoders.task_model import TaskModel
+from train.export.examples import write_examples
+from train.export.habits import write_habits
 from train.export.probes import fit_probes
 from train.export.quantisation import check_int8, write_network
 from train.members.fitter import Fitter
@@ -263,4 +265,8 @@ class EncoderFitter(Fitter[EncoderSpec]):
         sources = [self.final_folder] if self.final_folder else self.fold_folders
         for fold, source in enumerate(sources):
             write_network(source, self.entry, folder / f"fold-{fold}")
-        fit_probes(Encoder(folder, self.entry, str(self.trainer.accelerator.device)), self.data)
+        encoder = Encoder(folder, self.entry, str(self.trainer.accelerator.device))
+        fit_probes(encoder, self.data)
+        write_habits(encoder, self.data)
+        if self.name == self.recipe.first_encoder:
+            write_examples(encoder, self.data)

@@ -117,6 +117,10 @@ class Recipe(Values):
     def exported(self) -> dict[str, MemberSpec]:
         return {name: spec for name, spec in self.members.items() if spec.role == "member"}
 
+    @property
+    def first_encoder(self) -> str:
+        return next(name for name, spec in self.exported.items() if spec.kind == "encoder")
+
     @model_validator(mode="after")
     def _parts_fit(self) -> Self:
         if taken := {"features", "bases", "blend", "export"} & {*self.members}:

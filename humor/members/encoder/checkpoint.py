@@ -10,6 +10,7 @@ from transformers.utils import logging
 
 from humor.bundle.manifest import MemberEntry
 from humor.errors import HumorError
+from humor.members.encoder.network import LayerRun
 from humor.tasks import Array
 
 # The mean of a token classifier's outputs is a linear head on mean pooling. Both poolings are
@@ -49,7 +50,7 @@ class CheckpointNetwork:
             self._model, report = HEADS[entry.pooling].from_pretrained(
                 folder,
                 dtype=torch.float16,
-                attn_implementation="eager",  # the only kind that returns its weights
+                attn_implementation="eager",
                 use_safetensors=True,
                 trust_remote_code=False,
                 local_files_only=True,
@@ -70,7 +71,8 @@ class CheckpointNetwork:
             self._model.to(device).eval()
         except (AssertionError, RuntimeError) as error:
             raise HumorError(f"Cannot use the device {device}: {str(error).splitlines()[0]}") from error
-        self._device = device
+        self._device, self._pooling = device, entry.pooling
+        self.layers, self.heads = self._model.config.num_hidden_layers, self._model.config.num_attention_heads
 
     @torch.no_grad()
     def _run(self, ids: list[list[int]], **wanted: bool) -> Any:
@@ -84,5 +86,28 @@ class CheckpointNetwork:
         states = self._run(ids, output_hidden_states=True).hidden_states
         return torch.stack([state.mean(1) for state in states], 1).cpu().numpy()
 
-    def attention(self, ids: list[int]) -> Array:
-        return torch.cat(self._run([ids], output_attentions=True).attentions).cpu().numpy()
+    @torch.no_grad()
+    def embed(self, ids: list[int]) -> Array:
+        tokens = torch.tensor([ids], device=self._device)
+        return self._model.base_model.embeddings(input_ids=tokens).cpu().numpy()
+
+    @torch.no_grad()
+    def run_layer(self, layer: int, states: Array, gates: Array) -> LayerRun:
+        """No hook is set on the modules, which other threads are using."""
+        block, x = self._model.base_model.encoder.layer[layer], torch.from_numpy(states).to(self._device)
+        projections = (block.attention.self.query, block.attention.self.key, block.attention.self.value)
+        query, key, value = (each(x).unflatten(-1, (self.heads, -1)).transpose(1, 2) for each in projections)
+        attention = (query @ key.mT * query.shape[-1] ** -0.5).softmax(-1)
+        mixed = attention @ value * torch.from_numpy(gates).to(self._device)[..., None, None]
+        x = block.attention.output(mixed.transpose(1, 2).flatten(2), x)
+        x = block.output(block.intermediate(x), x)
+        return LayerRun(*(each.cpu().numpy() for each in (x, attention[0], query[0], key[0])))
+
+    @torch.no_grad()
+    def read_out(self, states: Array) -> Array:
+        x = torch.from_numpy(states).to(self._device)
+        if self._pooling == "mean":
+            return self._model.classifier(x).mean(1).cpu().numpy()
+        # RoBERTa has no pooler: its classifier takes the first token itself.
+        pooler = getattr(self._model.base_model, "pooler", None)
+        return self._model.classifier(pooler(x) if pooler else x).cpu().numpy()

@@ -3,29 +3,16 @@
 from collections import defaultdict
 from collections.abc import Callable, Sequence
 from pathlib import Path
-from typing import Protocol
 
 import numpy as np
 from tokenizers import Encoding, Tokenizer
 
 from humor.bundle.manifest import MemberEntry
+from humor.members.encoder.network import Network
 from humor.members.features import TextBatch
 from humor.tasks import Array
 
 _BATCH_TOKENS = 256  # small enough to stay in cache, and to let other visitors' requests in
-
-
-class Network(Protocol):
-    """Every list of ids in one call has the same length."""
-
-    def outputs(self, ids: list[list[int]]) -> Array:
-        """Texts × outputs."""
-
-    def layer_means(self, ids: list[list[int]]) -> Array:
-        """Texts × (embeddings and layers) × width, averaged over tokens."""
-
-    def attention(self, ids: list[int]) -> Array:
-        """Layers × heads × from × to."""
 
 
 def _open_network(folder: Path, entry: MemberEntry, device: str) -> Network:
@@ -59,7 +46,7 @@ class Encoder:
         self._tokenizer = Tokenizer.from_file(str(folder / "fold-0" / "tokenizer.json"))
         self._tokenizer.no_padding()
         self._tokenizer.enable_truncation(entry.max_tokens)
-        self._networks = [_open_network(folder / f"fold-{k}", entry, device) for k in range(entry.folds)]
+        self.networks = [_open_network(folder / f"fold-{k}", entry, device) for k in range(entry.folds)]
 
     def _ids(self, texts: Sequence[str]) -> list[list[int]]:
         return [self._tokenizer.encode(text).ids for text in texts]
@@ -72,12 +59,17 @@ class Encoder:
     def raw(self, batch: TextBatch, first_fold_only: bool = False) -> Array:
         """Folds × texts × outputs."""
         ids = self._ids(batch.texts)
-        networks = self._networks[:1] if first_fold_only else self._networks
+        networks = self.networks[:1] if first_fold_only else self.networks
         return np.stack([_by_length(network.outputs, ids) for network in networks])
 
     def layer_means(self, texts: Sequence[str], fold: int) -> Array:
-        return _by_length(self._networks[fold].layer_means, self._ids(texts))
+        return _by_length(self.networks[fold].layer_means, self._ids(texts))
 
-    def attention(self, text: str, fold: int) -> tuple[Encoding, Array]:
-        encoding = self._tokenizer.encode(text)
-        return encoding, self._networks[fold].attention(encoding.ids)
+    def embed(self, texts: Sequence[str], fold: int) -> Array:
+        """Texts × width: the last layer's means."""
+        network = self.networks[fold]
+        ids = self._ids(texts or [""])  # so that no texts still give a width
+        return _by_length(lambda batch: network.layer_means(batch)[:, -1], ids)[: len(texts)]
+
+    def encode(self, text: str) -> Encoding:
+        return self._tokenizer.encode(text)
