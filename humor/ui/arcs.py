@@ -3,18 +3,14 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-import regex
-
 from humor.results import Pair, Word
-from humor.ui.rendering import shortened
+from humor.ui.rendering import ems, shortened
 
 WIDTH = 380
 FONT = 14
 _MARGIN, _SPACE = 6, 4.5
 _LINE, _ABOVE_FIRST_LINE = 50, 58
 _CONTEXT, _ALL_WORDS = 2, 30  # of a tweet with more words than that, only so many around each pair's stay
-# A chart cannot measure its text, so each word is fitted to this estimate, in ems.
-_EMS = ((r"[iljíftr.,:;!¡'|()-]", 0.33), (r"[mwMW@…↵]", 0.9), (r"\p{Lu}", 0.7), (r"[\x00-\u052f]", 0.59))
 
 
 @dataclass(frozen=True)
@@ -41,13 +37,6 @@ class Arcs:
     height: float
 
 
-def _width(text: str) -> float:
-    def ems(character: str) -> float:
-        return next((width for pattern, width in _EMS if regex.match(pattern, character)), 1.25)
-
-    return FONT * sum(map(ems, regex.findall(r"\X", text)))
-
-
 def _shown(words: Sequence[Word], paired: set[int]) -> dict[int, str]:
     """Each run of words that is left out becomes one ellipsis."""
     shown: dict[int, str] = {}
@@ -64,7 +53,7 @@ def _place(words: Sequence[Word], paired: set[int]) -> dict[int, Placed]:
     placed: dict[int, Placed] = {}
     x, y = float(_MARGIN), _ABOVE_FIRST_LINE
     for index, text in _shown(words, paired).items():
-        width = _width(text)
+        width = FONT * ems(text)
         if index and (words[index - 1].end < words[index].start or index - 1 not in placed):
             x += _SPACE
         if x + width > WIDTH - _MARGIN:

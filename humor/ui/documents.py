@@ -3,7 +3,7 @@
 from humor.explain.attention import by_word
 from humor.model import Model
 from humor.results import Explanation, Prediction
-from humor.ui.attention_views import WordAttention
+from humor.ui.bertviz_views import WordAttention
 from humor.ui.rendering import render
 from humor.ui.views import VIEWS, Results, draw
 
@@ -19,12 +19,9 @@ def document(body: str, model: Model, language: str) -> str:
     return render("standalone.html", language, body=body, recipe=model.manifest.recipe.get("name"))
 
 
-def explanation_document(
-    model: Model, explanation: Explanation, language: str, attention: WordAttention | None = None
-) -> str:
-    """Without `attention`, it has what the page shows at first."""
+def explanation_document(model: Model, explanation: Explanation, language: str) -> str:
     text = explanation.prediction.text
-    attention = attention or WordAttention(by_word(model.attention(text), text))
+    attention = WordAttention(by_word(model.attention(text), text))
     results = Results(text, explanation.prediction, explanation, attention, manifest=model.manifest)
     return document(_sheet(results, language), model, language)
 

@@ -15,6 +15,7 @@ from humor.files.table import ColumnError, Limits, Table, collect
 from humor.files.writing import write_table
 from humor.model import Model
 from humor.ui import file_views
+from humor.ui.lab_tab import OwnTexts
 from humor.ui.rendering import render
 from humor.ui.wiring import FILES, PLAIN_HTML, QUIET, LocalizedComponents
 from humor.ui.wording import LANGUAGES, translate
@@ -85,12 +86,13 @@ class FileTab:
         )
         self.summary = gr.HTML(elem_id="file-summary", min_height=70, **PLAIN_HTML)
         self.summaries = gr.State({}, time_to_live=60 * KEPT_MINUTES)
+        self.own_texts = gr.State(None, time_to_live=60 * KEPT_MINUTES)
 
     def wire(self) -> None:
         scored = self.start.click(
             self.score,
             [self.language, self.upload, self.drafts, self.column, self.format],
-            [self.summary, self.summaries, self.download, self.column],
+            [self.summary, self.summaries, self.download, self.column, self.own_texts],
             show_progress_on=self.summary,
             api_visibility="private",
             **FILES,
@@ -111,19 +113,19 @@ class FileTab:
         form: str,
         progress: gr.Progress = _PROGRESS,
     ) -> tuple[Any, ...]:
-        download, choice = gr.update(visible=False), gr.skip()
+        download, choice, own = gr.update(visible=False), gr.skip(), None
         column = column if upload and column else None
         try:
             table = self._read(upload, drafts or "", column)
             name = Path(upload).stem[:80] if upload else translate(language, "drafts")
-            summaries, path = self._score(table, column, name, form, language, progress)
+            summaries, path, own = self._score(table, column, name, form, language, progress)
             download = gr.update(value=str(path), visible=True)
         except ColumnError as error:
             summaries = _problem(Message("Choose the column that holds the tweets, then press Score again."))
             choice = gr.update(choices=error.columns, value=None, visible=True)
         except HumorError as error:
             summaries = _problem(error.message)
-        return _in_language(summaries, language), summaries, download, choice
+        return _in_language(summaries, language), summaries, download, choice, own
 
     def _read(self, upload: str | None, drafts: str, column: str | None) -> Table:
         if not upload and not drafts.strip():
@@ -134,7 +136,7 @@ class FileTab:
 
     def _score(
         self, table: Table, column: str | None, name: str, form: str, language: str, progress: gr.Progress
-    ) -> tuple[Summaries, Path]:
+    ) -> tuple[Summaries, Path, OwnTexts | None]:
         texts, submission = table.texts(column), form in scoring.SUBMISSIONS
         notes = [table.note] if table.note else []
         if submission:
@@ -161,4 +163,10 @@ class FileTab:
         path = Path(get_upload_folder()) / uuid4().hex / f"{name}-scored{'.csv' if submission else form}"
         path.parent.mkdir(parents=True)
         write_table(scoring.lay_out(table, scored, form, path.suffix), path, raw=submission)
-        return {code: file_views.summary(texts, scored, labels, notes, code) for code in LANGUAGES}, path
+        known = [row for row in scored.positions if labels and labels.known("joke")[row]]
+        own = (
+            OwnTexts(self.model, [texts[row] for row in known], (labels.joke[known] == 1).tolist())
+            if labels and known
+            else None
+        )
+        return {code: file_views.summary(texts, scored, labels, notes, code) for code in LANGUAGES}, path, own

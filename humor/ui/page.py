@@ -1,4 +1,4 @@
-"""The page: its four tabs, and the two API endpoints."""
+"""The page: its tabs, and the two API endpoints."""
 
 from collections.abc import Callable
 from typing import Any
@@ -12,6 +12,7 @@ from humor.results import Explanation, Prediction
 from humor.text import check
 from humor.ui.compare_tab import CompareTab
 from humor.ui.file_tab import KEPT_MINUTES, FileTab
+from humor.ui.lab_tab import LabTab
 from humor.ui.model_views import model_sheet
 from humor.ui.rendering import render
 from humor.ui.tweet_tab import TweetTab
@@ -46,6 +47,8 @@ def build_page(model: Model, limits: Limits, queue_size: int) -> gr.Blocks:
         with gr.Tabs():
             with tab("Tweet", "tweet"):
                 tweet = TweetTab(model, localized)
+            with tab("Attention", "attention"):
+                lab = LabTab(model, localized, tweet.text)
             with tab("Compare", "compare"):
                 compare = CompareTab(model, localized)
             with tab("File", "file"):
@@ -54,6 +57,7 @@ def build_page(model: Model, limits: Limits, queue_size: int) -> gr.Blocks:
                 localized.html(lambda code: model_sheet(model.manifest, code), elem_id="model")
 
         tweet.wire(delay)
+        lab.wire(delay, files.own_texts)
         compare.wire(delay)
         files.wire()
         localized.wire()

@@ -11,6 +11,8 @@ from humor.ui.wording import local_number, number, translate
 
 HERE = Path(__file__).parent
 STATIC = HERE / "static"
+# A chart cannot measure its text, so each word is fitted to this estimate, in ems.
+_EMS = ((r"[iljíftr.,:;!¡'|()-]", 0.33), (r"[mwMW@…↵]", 0.9), (r"\p{Lu}", 0.7), (r"[\x00-\u052f]", 0.59))
 
 
 def rounded_to_add_up(parts: list[float], digits: int, total: float | None = None) -> list[float]:
@@ -44,6 +46,15 @@ def shortened(text: str, length: int) -> str:
     return "".join(characters if len(characters) <= length else [*characters[: length - 1], "…"])
 
 
+def ems(text: str) -> float:
+    """About how wide the text is."""
+
+    def width(character: str) -> float:
+        return next((width for pattern, width in _EMS if regex.match(pattern, character)), 1.25)
+
+    return sum(map(width, regex.findall(r"\X", text)))
+
+
 @cache
 def _environment(language: str) -> Environment:
     environment = Environment(
@@ -68,6 +79,7 @@ def _environment(language: str) -> Environment:
         "visible": visible,
         "visible_ngram": visible_ngram,
         "shortened": shortened,
+        "ems": ems,
     }
     return environment
 

@@ -4,13 +4,13 @@ from functools import cache
 
 import gradio as gr
 
-from humor.errors import HumorError, Message
+from humor.errors import HumorError
 from humor.explain.attention import by_word
 from humor.model import Model
 from humor.results import Explanation
 from humor.text import units, without
 from humor.ui import views
-from humor.ui.attention_views import WordAttention
+from humor.ui.bertviz_views import WordAttention
 from humor.ui.documents import explanation_document
 from humor.ui.views import EXAMPLES, VIEWS, Removal, Results, Stage
 from humor.ui.wiring import (
@@ -46,46 +46,20 @@ class TweetTab:
             self.download = localized.button("Download explanation", "download")
         with gr.Column(elem_id="depth"):
             self._add_slots(first_screen=False)
-        self._add_controls(localized)
+        folded = any(encoder.entry.folds > 1 for encoder in model.ensemble.encoders.values())
+        self.all_folds = localized(gr.Checkbox, {"label": "Explain with all folds (slower)"}, visible=folded)
         self.removed = offstage("removed")  # the numbers of the words that were clicked away
 
     def _add_slots(self, first_screen: bool) -> None:
         for view in VIEWS:
-            if view.first_screen == first_screen:
+            if view.first_screen == first_screen and not view.in_lab:
                 self.slots[view] = gr.HTML(elem_id=view.name, **PLAIN_HTML)
-
-    def _add_controls(self, localized: LocalizedComponents) -> None:
-        entries = [encoder.entry for encoder in self.model.ensemble.encoders.values()]
-        networks: dict[str, str] = {}
-        for entry in entries:
-            for fold in range(entry.folds):
-                label = Message("{name}, fold {fold}", name=entry.name, fold=fold)
-                networks[label if entry.folds > 1 else entry.name] = f"{entry.name}/{fold}"
-        layers = max(len(self.model.attention("hola", entry.name).weights) for entry in entries)
-        with gr.Row(elem_id="controls"):
-            choices = {"Head view": "head", "Model view": "model"}
-            self.view = localized(gr.Radio, {"label": "bertviz", "choices": choices}, value="head")
-            self.layer = localized(
-                gr.Dropdown, {"label": "Layer"}, choices=[*range(1, layers + 1)], value=1, filterable=False
-            )
-            self.network = localized(
-                gr.Dropdown,
-                {"label": "Encoder and fold", "choices": networks},
-                value=next(iter(networks.values())),
-                visible=len(networks) > 1,
-                filterable=False,
-            )
-            self.special = localized(gr.Checkbox, {"label": "Show special tokens"})
-            folded = any(entry.folds > 1 for entry in entries)
-            self.all_folds = localized(
-                gr.Checkbox, {"label": "Explain with all folds (slower)"}, visible=folded
-            )
 
     def _slots_of(self, stage: Stage) -> dict[views.View, gr.HTML]:
         return {view: slot for view, slot in self.slots.items() if view.stage == stage}
 
     def wire(self, delay: int) -> None:
-        tweet, attention = [self.language, self.text], [self.network, self.special, self.view, self.layer]
+        tweet = [self.language, self.text]
 
         def slots(stage: Stage) -> list[gr.HTML]:
             return list(self._slots_of(stage).values())
@@ -101,14 +75,12 @@ class TweetTab:
             3 * delay,
             EXPLANATIONS,
         )
-        redraw_on_change(
-            "attention", self.show_attention, [*tweet, *attention], slots("attention"), 4 * delay, ATTENTION
-        )
+        redraw_on_change("attention", self.show_attention, tweet, slots("attention"), 4 * delay, ATTENTION)
         download_on_click(
             self.download,
             "explanation.html",
             self.make_document,
-            [*tweet, self.all_folds, *attention],
+            [*tweet, self.all_folds],
             EXPLANATIONS,
         )
 
@@ -144,29 +116,15 @@ class TweetTab:
         results = Results(text, explanation.prediction, explanation, manifest=self.model.manifest)
         return self._draw("explanation", results, language)
 
-    def _attention(self, text: str, network: str, special: bool, view: str, layer: int) -> WordAttention:
-        member, fold = network.split("/")
-        return WordAttention(
-            by_word(self.model.attention(text, member, int(fold)), text, special), view, layer
-        )
-
-    def show_attention(
-        self, language: str, text: str, network: str, special: bool, view: str, layer: int
-    ) -> list[str]:
+    def show_attention(self, language: str, text: str) -> list[str]:
         try:
-            attention = self._attention(text, network, special, view, layer)
+            attention = WordAttention(by_word(self.model.attention(text), text))
         except HumorError:
             return self._blank("attention")
-        return self._draw(
-            "attention", Results(text, attention=attention, manifest=self.model.manifest), language
-        )
+        return self._draw("attention", Results(text, attention=attention), language)
 
-    def make_document(
-        self, language: str, text: str, all_folds: bool, network: str, special: bool, view: str, layer: int
-    ) -> str:
+    def make_document(self, language: str, text: str, all_folds: bool) -> str:
         try:
-            explanation = self._explain(text, all_folds)
+            return explanation_document(self.model, self._explain(text, all_folds), language)
         except HumorError:
             return ""
-        attention = self._attention(text, network, special, view, layer)
-        return explanation_document(self.model, explanation, language, attention)

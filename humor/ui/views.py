@@ -13,7 +13,7 @@ from humor.errors import HumorError
 from humor.language import is_foreign
 from humor.results import Explanation, Prediction
 from humor.ui import arcs, takeaways
-from humor.ui.attention_views import WordAttention
+from humor.ui.bertviz_views import WordAttention
 from humor.ui.rendering import render
 from humor.ui.roles import Role, roles
 
@@ -27,8 +27,10 @@ class View:
     name: str  # of its template in templates/views, and of its element on the page
     stage: Stage  # the result that it waits for
     first_screen: bool = False
+    in_lab: bool = False  # the page shows it on the Attention tab
 
 
+BERTVIZ = View("bertviz", "attention", in_lab=True)
 VIEWS = [
     View("verdict", "prediction", first_screen=True),
     View("words", "explanation", first_screen=True),
@@ -39,7 +41,7 @@ VIEWS = [
     View("topics", "prediction"),
     View("clues", "explanation"),
     View("heatmap", "attention"),
-    View("bertviz", "attention"),
+    BERTVIZ,
 ]
 
 

@@ -4,14 +4,14 @@ from playwright.sync_api import expect
 
 BOX = "#tweet textarea"
 PHONE = {"width": 375, "height": 740}
-TABS = ("tweet", "compare", "file", "model")
+TABS = ("tweet", "attention", "compare", "file", "model")
 
 
 def settle(page):
     page.wait_for_selector("body:not([data-working])")
 
 
-def shows(page, text, views=("verdict", "words", "bertviz")):
+def shows(page, text, views=("verdict", "words", "heatmap")):
     for view in views:
         expect(page.locator(f"#{view} [data-for]")).to_have_attribute("data-for", text)
 
@@ -53,3 +53,16 @@ def download(page, button, folder):
 
 def probability(page):
     return float(page.locator("#verdict .headline").get_attribute("data-probability"))
+
+
+def drawn_lines(page, view):
+    frame = page.frame_locator(f"iframe[title$='{view} view']")
+    expect(frame.locator("line").first).to_be_attached()
+    return frame.locator("line").evaluate_all(
+        "all => all.filter(l => l.getAttribute('stroke-opacity') > 0).length"
+    )
+
+
+def assert_harmless(page):
+    assert page.locator("img[src=x], b:text-is('hola')").count() == 0
+    assert not any(frame.evaluate("window.hacked") for frame in page.frames)

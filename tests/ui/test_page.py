@@ -86,7 +86,7 @@ def test_the_language_switch_keeps_the_text_and_rewords_everything(site, visit, 
     type_tweet(page, JOKE)
     funniness = f"{model.predict(JOKE).funniness:.1f}"
     expect(page.locator("#verdict")).to_contain_text(f"{funniness.replace('.', ',')} de 5")
-    expect(page.get_by_label("Mostrar tokens especiales")).to_be_visible()
+    expect(page.get_by_role("button", name="Copiar enlace")).to_be_visible()
     press(page, "English")
     expect(page).to_have_title("Is it a joke?")
     expect(page.locator("html")).to_have_attribute("lang", "en")
@@ -110,6 +110,10 @@ def test_the_model_tab_shows_the_loaded_bundle_and_its_mistakes(site, visit, mod
 
 def every_tab_filled_and_unfolded(page, labelled_file):
     type_tweet(page, JOKE)
+    open_tab(page, "attention")
+    page.click("[data-layer='2']")
+    shows(page, JOKE, ["head", "neurons", "similar", "bertviz"])
+    settle(page)
     open_tab(page, "compare")
     page.fill(BEFORE, JOKE)
     page.fill(AFTER, STATEMENT)

@@ -8,21 +8,18 @@ from humor.files.table import Table
 from humor.files.writing import write_table
 from humor.ui.views import EXAMPLES, VIEWS
 from tests.browser import running
-from tests.conftest import HOSTILE, JOKE, STATEMENT
-from tests.ui.steps import BOX, choose, download, press, probability, shows, type_tweet, upload
-
-
-def drawn_lines(page, view):
-    frame = page.frame_locator(f"iframe[title$='{view} view']")
-    expect(frame.locator("line").first).to_be_attached()
-    return frame.locator("line").evaluate_all(
-        "all => all.filter(l => l.getAttribute('stroke-opacity') > 0).length"
-    )
-
-
-def assert_harmless(page):
-    assert page.locator("img[src=x], b:text-is('hola')").count() == 0
-    assert not any(frame.evaluate("window.hacked") for frame in page.frames)
+from tests.conftest import HOSTILE, JOKE
+from tests.ui.steps import (
+    BOX,
+    assert_harmless,
+    download,
+    drawn_lines,
+    press,
+    probability,
+    shows,
+    type_tweet,
+    upload,
+)
 
 
 def test_the_first_screen_has_a_scored_example_and_needs_no_scrolling(site, visit):
@@ -38,7 +35,7 @@ def test_the_first_screen_has_a_scored_example_and_needs_no_scrolling(site, visi
 def test_typing_a_tweet_shows_the_verdict_and_why(site, visit, model):
     page, expected = visit(site), model.predict(JOKE)
     page.locator(BOX).press_sequentially(JOKE)
-    shows(page, JOKE, [view.name for view in VIEWS])
+    shows(page, JOKE, [view.name for view in VIEWS if not view.in_lab])
     verdict = page.locator("#verdict")
     expect(verdict.locator(".chance b")).to_have_text(f"{expected.joke_probability:.0%}")
     expect(verdict).to_contain_text(f"{expected.funniness:.1f} out of 5")
@@ -84,31 +81,11 @@ def test_the_card_and_every_chart_can_be_saved(site, visit, tmp_path):
     assert all(len([*ElementTree.parse(chart).iter()]) > 5 for chart in charts)
 
 
-def test_both_bertviz_views_draw_280_characters_in_the_dark(site, visit):
-    page = visit(site, color_scheme="dark")
-    type_tweet(page, ((STATEMENT + " ") * 4)[:280])
-    assert drawn_lines(page, "Head") > 1000
-    colour = (
-        page.frame_locator("iframe").locator("text").first.evaluate("text => getComputedStyle(text).fill")
-    )
-    assert colour == "rgb(255, 255, 255)"
-    expect(page.locator("#heatmap")).not_to_contain_text("<s>")
-    page.get_by_label("Show special tokens").check()
-    expect(page.locator("#heatmap")).to_contain_text("<s>")
-    page.get_by_label("Model view").check()
-    assert drawn_lines(page, "Model") > 1000
-    choose(page, "Layer", "2")
-    expect(page.locator("#bertviz")).to_contain_text("Layers 2 to")
-
-
 def test_markup_stays_text_in_every_view(site, visit, tmp_path):
     page = visit(site)
     type_tweet(page, HOSTILE)
     assert {*page.locator(".tinted").all_text_contents()} == {HOSTILE}
-    for view in ("Head", "Model"):
-        page.get_by_label(f"{view} view", exact=True).check()
-        assert drawn_lines(page, view) > 100
-        assert_harmless(page)
+    assert_harmless(page)
     document = download(page, page.get_by_role("button", name="Download explanation"), tmp_path)
     saved = page.context.new_page()
     saved.goto(document.as_uri())
@@ -137,8 +114,4 @@ def test_ten_encoders_show_every_view(smoke_model, visit, tmp_path):
         expect(page.locator("#clues")).to_contain_text("each encoder's first")
         page.get_by_label("Explain with all folds").check()
         expect(page.locator("#clues")).not_to_contain_text("each encoder's first")
-        before = page.locator(".heatmap svg").inner_html()
-        choose(page, "Encoder and fold", "bert-regressor, fold 4")
-        page.wait_for_function("old => document.querySelector('.heatmap svg').innerHTML !== old", arg=before)
-        assert drawn_lines(page, "Head") > 100
         page.close()

@@ -7,7 +7,7 @@ from humor.explain.attention import by_word
 from humor.files.table import Limits
 from humor.results import Effect, Layer, Reading, Word
 from humor.ui import takeaways, views
-from humor.ui.attention_views import WordAttention
+from humor.ui.bertviz_views import WordAttention
 from humor.ui.compare_views import comparison
 from humor.ui.file_tab import read_drafts
 from humor.ui.model_views import model_sheet
@@ -96,7 +96,9 @@ def test_a_changed_word_has_the_colour_of_its_effect(model):
 
 def test_the_model_view_is_capped_for_long_text(model):
     text = "y " * 100
-    page = drawn("bertviz", model, attention=WordAttention(by_word(model.attention(text), text), "model", 2))
+    page = drawn(
+        "bertviz", model, attention=WordAttention(by_word(model.attention(text), text), "model", (1, 0))
+    )
     assert "Layers 2 to 2 of" in page
     assert "first 80 of 100 words" in page
 

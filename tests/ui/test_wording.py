@@ -5,6 +5,7 @@ from string import Formatter
 from humor.errors import Message
 from humor.evaluation import scoreboard
 from humor.evaluation.metrics import TITLES
+from humor.explain import habits
 from humor.tasks import MECHANISMS, TARGETS
 from humor.ui import views
 from humor.ui.rendering import HERE
@@ -59,6 +60,7 @@ def wording_in_templates():
 def test_everything_has_its_spanish(model):
     wanted = wording_in_code() | wording_in_templates()
     wanted |= {*MECHANISMS, *TARGETS, *TITLES.values(), *views.EXAMPLES, *sum(ROLES.values(), ())}
+    wanted |= {*habits.LABELS.values(), habits.NO_HABIT}
     scores = model.manifest.scores
     report = scores.everyday["report"]
     for grid in (

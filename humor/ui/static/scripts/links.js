@@ -15,6 +15,7 @@ function link() {
     if (characters.length) values.set(key, characters.slice(0, LONGEST_IN_A_LINK).join(""));
     if (characters.length > LONGEST_IN_A_LINK) values.set("cut", "1");
   }
+  if (tab === "attention") for (const [key, value] of labInLink()) values.set(key, value);
   const url = new URL(location.href);
   url.hash = values;
   return { href: url.href, cut: values.has("cut") };
@@ -23,7 +24,7 @@ function link() {
 function remember() {
   const texts = textsOf(Object.keys(BOXES));
   const focused = Object.keys(BOXES).find((key) => field(BOXES[key]) === document.activeElement);
-  const state = { texts, focused, replaced, offered, tab: currentTab(), language: language() };
+  const state = { texts, focused, replaced, offered, lab, tab: currentTab(), language: language() };
   history.replaceState(state, "", link().href);
 }
 
@@ -45,6 +46,7 @@ async function postponeReload(event) {
 async function recall(state) {
   ({ replaced, offered } = state);
   fill(state.texts);
+  changeLab(state.lab);
   open(state.tab, {});
   if (!state.focused) return;
   const box = field(BOXES[state.focused]);
@@ -56,6 +58,7 @@ function followLink() {
   const values = new URLSearchParams(location.hash.slice(1));
   const tab = Object.hasOwn(TABS, values.get("tab")) ? values.get("tab") : "tweet";
   open(tab, Object.fromEntries(TABS[tab].filter((key) => values.has(key)).map((key) => [key, values.get(key)])));
+  if (tab === "attention") labFromLink(values);
   if (values.has("cut")) say("openedCut");
 }
 

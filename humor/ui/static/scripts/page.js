@@ -11,10 +11,8 @@ const ACTIONS = {
   "[data-word]": toggleWord,
   "[data-language]": (button) => setLanguage(button.dataset.language),
   "[data-tweet]": showTweet,
+  ...LAB_ACTIONS,
 };
-
-const tickets = {};
-const timers = {};
 
 const language = () => field("language").value;
 
@@ -46,9 +44,9 @@ function listen() {
     rememberSoon();
   });
   document.addEventListener("keydown", (event) => {
-    if (!event.target.matches("[data-word]") || !["Enter", " "].includes(event.key)) return;
+    if (!event.target.matches("[data-word], [data-start]") || !["Enter", " "].includes(event.key)) return;
     event.preventDefault();
-    toggleWord(event.target);
+    event.target.dispatchEvent(new MouseEvent("click", { bubbles: true }));
   });
   document.addEventListener("input", (event) => {
     if (event.target === field("tweet")) putBack();
@@ -72,12 +70,16 @@ function openFirstTexts() {
 
 window.humor = {
   finished,
-  failed,
+  failed: abandoned,
+  redraw,
+  drawn,
   saveDocument,
 
   async start() {
     addStatusLine();
     await buildTabs();
+    watchTabs();
+    listenInLab();
     setLanguage(history.state?.language ?? browserLanguage());
     openFirstTexts();
     listen();
@@ -88,18 +90,7 @@ window.humor = {
     document.documentElement.lang = language();
     document.title = wording().title;
     showStatus();
+    requestAnimationFrame(showLab);
     document.body.dataset.ready = "true";
-  },
-
-  redraw(name, delay) {
-    tickets[name] = (tickets[name] ?? 0) + 1;
-    began(name);
-    clearTimeout(timers[name]);
-    timers[name] = setTimeout(() => setField(`ticket-${name}`, String(tickets[name])), delay);
-  },
-
-  drawn(name, ticket) {
-    if (Number(ticket) === tickets[name]) finished(name);
-    requestAnimationFrame(showRemoved);
   },
 };

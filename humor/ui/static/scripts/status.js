@@ -2,7 +2,6 @@
 const MESSAGE_MILLISECONDS = 4000;
 const QUICK_MILLISECONDS = 350; // work that is done by then goes unmentioned
 const POLL_MILLISECONDS = 10;
-const WORK = ["download", "prediction", "comparison", "explanation", "attention"]; // the first under way is named
 
 const working = new Set();
 let message = "";
@@ -15,9 +14,10 @@ async function until(isTrue) {
 }
 
 function showStatus() {
-  const first = WORK.find((name) => working.has(name));
   const status = document.getElementById("status");
-  if (status) status.textContent = message || (first ? wording()[first] : "");
+  if (!status) return;
+  const [, work] = wording().work.find(([name]) => working.has(name)) ?? [null, wording().otherWork];
+  status.textContent = message || (working.size ? work : "");
 }
 
 function say(key) {
@@ -47,8 +47,8 @@ function finished(name) {
   showStatus();
 }
 
-// A view that could not be redrawn stays dimmed, since it is of an earlier text.
-function failed(name) {
+// A view that is not redrawn stays dimmed, since it is of an earlier text.
+function abandoned(name) {
   working.delete(name);
   markWork(name, true);
   showStatus();

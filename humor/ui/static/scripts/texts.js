@@ -1,6 +1,6 @@
 // The boxes and tabs. A text that the page itself replaces can be brought back.
 const BOXES = { t: "tweet", a: "before", b: "after", d: "drafts" }; // by their keys in a link
-const TABS = { tweet: ["t"], compare: ["a", "b"], file: ["d"], model: [] };
+const TABS = { tweet: ["t"], attention: ["t"], compare: ["a", "b"], file: ["d"], model: [] };
 
 let replaced = { tweet: [], compare: [], file: [] };
 let offered = {}; // texts that the page put in a box, and that nobody would miss
@@ -9,14 +9,15 @@ const field = (id) => document.querySelector(`#${id} :is(textarea, input)`);
 const textOf = (key) => field(BOXES[key]).value;
 const textsOf = (keys) => Object.fromEntries(keys.map((key) => [key, textOf(key)]));
 const isOwn = (key) => textOf(key).trim() !== "" && textOf(key) !== offered[key];
+const replacedIn = (tab) => replaced[tab === "attention" ? "tweet" : tab];
 const tabButton = (tab) => document.querySelector(`[role="tab"][data-tab-id="${tab}"]`);
 const currentTab = () => document.querySelector('[role="tab"][aria-selected="true"]')?.dataset.tabId ?? "tweet";
 
 // Gradio builds a tab only when it is first opened, and the script needs the boxes of them all.
 async function buildTabs() {
-  for (const tab of ["compare", "file", "tweet"]) {
+  for (const tab of ["attention", "compare", "file", "tweet"]) {
     tabButton(tab).click();
-    await until(() => currentTab() === tab && TABS[tab].every((key) => field(BOXES[key])));
+    await until(() => currentTab() === tab && field(`tab-${tab}`));
   }
 }
 
@@ -31,8 +32,8 @@ function fill(texts) {
 }
 
 function showRestorable() {
-  for (const [tab, stack] of Object.entries(replaced)) {
-    document.getElementById(`tab-${tab}`).toggleAttribute("data-restorable", stack.length > 0);
+  for (const tab of Object.keys(TABS)) {
+    document.getElementById(`tab-${tab}`)?.toggleAttribute("data-restorable", replacedIn(tab)?.length > 0);
   }
 }
 
@@ -42,14 +43,14 @@ function wouldLose(texts) {
 }
 
 function open(tab, texts) {
-  if (wouldLose(texts)) replaced[tab].push(textsOf(TABS[tab]));
+  if (wouldLose(texts)) replacedIn(tab).push(textsOf(TABS[tab]));
   fill(texts);
   showRestorable();
   tabButton(tab).click();
 }
 
 function restore() {
-  const stack = replaced[currentTab()];
+  const stack = replacedIn(currentTab());
   const texts = stack.pop();
   if (wouldLose(texts)) stack.unshift(textsOf(Object.keys(texts)));
   fill(texts);
