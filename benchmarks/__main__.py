@@ -53,6 +53,14 @@ def load(tweets: Tweets, model: Source = None, clients: int = 20, requests: int 
 
 
 @app.command()
+def share(data: Path = Path("data"), model: Source = None) -> None:
+    """Estimators of the share of jokes, on the bundle's validation rows."""
+    from benchmarks.share import run
+
+    run(data, model)
+
+
+@app.command()
 def amount(
     out: Annotated[Path, Option(help="For the runs' checkpoints.")] = Path("runs/amount"),
     data: Path = Path("data"),

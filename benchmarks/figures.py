@@ -27,15 +27,15 @@ BENCHMARKS = {
 }
 
 
-def _benchmark(name: str, tweets: Path) -> str:
+def _benchmark(name: str, *arguments: str | Path) -> str:
     """The command, and what it printed: its table as one, and its other lines as a list."""
-    options = BENCHMARKS[name]
-    command = [sys.executable, "-m", "benchmarks", name, str(tweets), *options]
+    command = [sys.executable, "-m", "benchmarks", name, *map(str, arguments)]
+    shown = [each.name if isinstance(each, Path) else each for each in arguments]
     lines = subprocess.run(
         command, cwd=ROOT, stdout=subprocess.PIPE, encoding="utf-8", check=True
     ).stdout.splitlines()
     parts = [
-        f"`python -m benchmarks {name} {tweets.name} {' '.join(options)}`",
+        f"`python -m benchmarks {name} {' '.join(shown)}`",
         "\n".join(line for line in lines if line.startswith("|")),
         "\n".join(f"- {line}" for line in lines if not line.startswith("|")),
     ]
@@ -51,7 +51,8 @@ def run(tweets: Path) -> None:
     figures: dict[str, Callable[[], str]] = {
         "haha": scoreboard.headline(scores).markdown,
         "everyday": scoreboard.everyday(scores.everyday["report"]).markdown,
-        **{name: partial(_benchmark, name, tweets) for name in BENCHMARKS},
+        "share": partial(_benchmark, "share", "--data", tweets.parent),
+        **{name: partial(_benchmark, name, tweets, *options) for name, options in BENCHMARKS.items()},
     }
     for path in (ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))):
         notify(f"Figures of {path.name}")

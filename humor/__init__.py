@@ -10,13 +10,13 @@ import os
 from typing import TYPE_CHECKING
 
 from humor.errors import HumorError
-from humor.results import Attention, Explanation, Heads, Prediction, Similar
+from humor.results import Attention, Explanation, Heads, JokeShare, Prediction, Similar
 
 if TYPE_CHECKING:
     from humor.model import Model
 
 __version__ = "1.0.0"
-__all__ = ["Attention", "Explanation", "Heads", "HumorError", "Prediction", "Similar", "load"]
+__all__ = ["Attention", "Explanation", "Heads", "HumorError", "JokeShare", "Prediction", "Similar", "load"]
 
 
 def load(
@@ -24,13 +24,17 @@ def load(
     revision: str | None = None,
     *,
     device: str = "cpu",
+    joke_share: float | str | None = None,
+    threshold: float | str | None = None,
 ) -> Model:
     """Open a bundle: a folder or a Hub id. The default is $HUMOR_MODEL, else the built-in one.
 
     `device` is where half-precision encoders run. 8-bit encoders always run on the CPU.
+    `joke_share` is the share of your tweets that are jokes: it moves the probabilities, and the threshold
+    unless that is given too.
     """
     # Imported here so that `humor --help` starts at once.
     from humor.bundle.locate import locate
     from humor.model import Model
 
-    return Model(locate(source, revision), device)
+    return Model(locate(source, revision), device).assuming(joke_share, threshold)

@@ -171,3 +171,13 @@ class Similar(_Result):
     is_joke: bool  # its label, and not the model's verdict
     similarity: float  # the cosine
     model_written: bool  # and model-labelled
+
+
+@dataclass(frozen=True)
+class JokeShare(_Result):
+    """The estimated share of jokes among some rows, with its 95% interval."""
+
+    share: float
+    low: float
+    high: float
+    rows: int

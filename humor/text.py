@@ -43,7 +43,9 @@ def check(text: object) -> str:
             )
         )
     if _SURROGATE.search(text):
-        raise HumorError("The text is not valid Unicode; save or send it as UTF-8.")
+        raise HumorError(
+            "The text is not valid Unicode: it has half of an emoji, or bytes that are not UTF-8."
+        )
     if not prepare(text, "tweet-1"):
         if regex.search(LINK, text):
             raise HumorError("Links are not read, and without them the text is empty.")

@@ -6,9 +6,11 @@ from functools import reduce
 
 import numpy as np
 
+from humor.adapt.share import histograms
 from humor.bundle.scores import Metrics, ScoreRow, Scores
 from humor.console import notify
 from humor.evaluation.metrics import BatchPrediction, calibration_bins, f1, intervals, measure
+from humor.evaluation.slices import by_length, measure_slices
 from humor.tasks import Array
 from train.blend import Blend, RawOutputs, fit_blend
 from train.data.corpus import Corpus, Rows
@@ -21,7 +23,6 @@ from train.recipes.schema import Recipe
 
 FEWEST_TO_TRUST = 100  # validation rows
 SHORTCUT_ROWS = 500  # of jokes, and of statements
-LENGTHS = {"1–8": (1, 8), "9–14": (9, 14), "15–20": (15, 20), "21+": (21, np.inf)}
 
 
 def _unexported_row(fitter: Fitter, baseline: StagedMembers | None) -> ScoreRow:
@@ -51,11 +52,15 @@ def unexported_rows(
 
 def _fill(scores: Scores, rows_name: str, blend: Blend, raw: RawOutputs, rows: Rows) -> None:
     """Score each member in `raw` alone, and the blend if they are all there."""
+    labels = rows.labels if scores.rated else replace(rows.labels, rating=np.full(len(rows.texts), np.nan))
     for row in scores.members:
         if row.name in raw:
-            setattr(row, rows_name, measure(blend.predict(raw, only=row.name), rows.labels))
+            setattr(row, rows_name, measure(blend.predict(raw, only=row.name), labels))
     if len(raw) == len(scores.members):
-        setattr(scores.blend, rows_name, measure(blend.predict(raw), rows.labels))
+        predicted = blend.predict(raw)
+        setattr(scores.blend, rows_name, measure(predicted, labels))
+        if rows_name != "test" and "joke" in predicted.values:
+            scores.histograms = histograms(labels.joke, predicted.values["joke"][:, 0])
 
 
 def _add_everyday_scores(
@@ -90,6 +95,7 @@ def blend_and_validate(
     scores = Scores(
         corpus=corpus.name,
         comparable=corpus.whole_haha,
+        rated=corpus.rated,
         train_rows=len(corpus.train.texts),
         written_texts=max(fitter.count_written() for fitter in members),
         members=[ScoreRow(name=fitter.name) for fitter in members],
@@ -147,22 +153,12 @@ def _shortcuts(
     return found
 
 
-def _by_length(predicted: BatchPrediction, rows: Rows) -> dict[str, Metrics]:
-    words = np.array([len(text.split()) for text in rows.texts])
-    groups = {name: np.flatnonzero((words >= low) & (words <= high)) for name, (low, high) in LENGTHS.items()}
-    return {
-        name: {"rows": len(group), **measure(predicted.take(group), rows.labels.take(group))}
-        for name, group in groups.items()
-        if len(group)
-    }
-
-
 def add_card_scores(scores: Scores, blend: Blend, staged: StagedMembers, test: Rows) -> None:
     """What the model card reports beyond the headline."""
     predicted = blend.predict(staged.raw(test.texts, "test rows"))
     scores.intervals = intervals(predicted, test.labels)
     scores.calibration = calibration_bins(test.labels.joke, predicted.values["joke"][:, 0])
-    scores.by_length = _by_length(predicted, test)
+    scores.by_length = measure_slices(by_length(test.texts), predicted, test.labels)
     scores.shortcuts = _shortcuts(blend, staged, test, predicted)
     for name, readings in staged.probes(test.texts).items():
         scores.probes[name] = [f1(test.labels.joke, layer >= 0.5) for layer in readings.T]

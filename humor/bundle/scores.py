@@ -1,8 +1,11 @@
 """What was measured on a bundle, as its manifest stores it."""
 
-from pydantic import BaseModel, FiniteFloat
+from typing import Self
+
+from pydantic import BaseModel, Field, FiniteFloat, NonNegativeFloat, model_validator
 
 Metrics = dict[str, FiniteFloat]
+LEAST_GAIN = 0.01  # in F1, for adapting to count as a help
 
 
 class ScoreRow(BaseModel):
@@ -28,6 +31,33 @@ class EverydayScores(BaseModel):
     mistakes: list[Mistake] = []  # the surest of each kind
 
 
+class Histograms(BaseModel):
+    """Of the joke probability on held-out rows, in equal bands from 0 to 1."""
+
+    jokes: list[NonNegativeFloat] = Field(min_length=2)
+    others: list[NonNegativeFloat] = Field(min_length=2)
+
+    @model_validator(mode="after")
+    def _are_alike(self) -> Self:
+        if len(self.jokes) != len(self.others) or not (sum(self.jokes) and sum(self.others)):
+            raise ValueError("the histograms differ in length, or one is empty")
+        return self
+
+
+class Adaptation(BaseModel):
+    """Cross-validated on the rows that the bundle was adapted to."""
+
+    rows: int
+    jokes: int
+    before: Metrics
+    after: Metrics
+    gain: tuple[FiniteFloat, FiniteFloat]  # in F1: a 95% interval
+
+    @property
+    def helps(self) -> bool:
+        return self.after["f1"] > self.before["f1"] + LEAST_GAIN
+
+
 class Scores(BaseModel):
     corpus: str = ""
     comparable: bool = False  # measured on the whole HAHA test, as the leaderboards were
@@ -46,3 +76,6 @@ class Scores(BaseModel):
     by_length: dict[str, Metrics] = {}
     shortcuts: dict[str, Metrics] = {}
     everyday: dict[str, EverydayScores] = {}  # by half: "choose" may have shaped the bundle, "report" has not
+    histograms: Histograms | None = None
+    adaptation: Adaptation | None = None
+    rated: bool = True  # if not, it learnt from no ratings, and its funniness means nothing

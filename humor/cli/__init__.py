@@ -3,7 +3,7 @@
 import io
 import sys
 
-from humor.cli import evaluate, explain, heads, predict, score, serve
+from humor.cli import adapt, evaluate, explain, export, heads, predict, score, serve
 from humor.cli.options import DASHES_ARE_TEXT
 from humor.console import make_app, run_app
 
@@ -14,6 +14,8 @@ app.command(context_settings=DASHES_ARE_TEXT)(explain.explain)
 app.command(context_settings=DASHES_ARE_TEXT)(heads.heads)
 app.command()(score.score)
 app.command()(evaluate.evaluate)
+app.command()(adapt.adapt)
+app.command()(export.export)
 
 
 def _spell_out_short_option(arguments: list[str]) -> None:

@@ -1,18 +1,23 @@
 """`humor explain`"""
 
+from collections.abc import Callable
+from functools import partial
 from pathlib import Path
-from typing import Annotated, Literal
+from typing import TYPE_CHECKING, Annotated, Literal
 
 from typer import BadParameter, Option
 
 import humor
-from humor.cli.options import Json, Source, Texts
+from humor.cli.options import JokeShare, Json, Source, Texts, Threshold
 from humor.cli.texts import answer_each, tweets
 from humor.console import notify
 
+if TYPE_CHECKING:
+    from humor.model import Model
+
 
 def _write_document(
-    texts: list[str] | None, output: Path, all_folds: bool, language: str, source: str | None
+    texts: list[str] | None, output: Path, all_folds: bool, language: str, load: Callable[[], "Model"]
 ) -> None:
     from humor.ui.documents import explanation_document
 
@@ -21,7 +26,7 @@ def _write_document(
     given = [text for _, text in tweets(texts)]
     if len(given) != 1:
         raise BadParameter(f"--output takes one tweet, not {len(given)}. Put it in quotes.")
-    model = humor.load(source)
+    model = load()
     explanation = model.explain(given[0], all_folds=all_folds)
     for notice in explanation.notices:
         notify(notice.message)
@@ -39,12 +44,15 @@ def explain(
         Path | None, Option("--output", help="Write the HTML file that the page downloads. Also -o.")
     ] = None,
     language: Annotated[Literal["en", "es"], Option(help="Of that file.")] = "en",
+    joke_share: JokeShare = None,
+    threshold: Threshold = None,
 ) -> None:
     """Say why: words, word pairs, n-grams and layers."""
     if output and as_json:
         raise BadParameter("--output writes HTML, so it cannot go with --json.")
+    load = partial(humor.load, model, joke_share=joke_share, threshold=threshold)
     if output:
-        _write_document(text, output, all_folds, language, model)
+        _write_document(text, output, all_folds, language, load)
         return
-    loaded = humor.load(model)
+    loaded = load()
     answer_each(lambda each: loaded.explain(each, all_folds=all_folds), text, as_json)

@@ -1,5 +1,6 @@
 """Results as plain text, for a terminal."""
 
+from humor.bundle.scores import Metrics
 from humor.results import Explanation, Heads, Prediction
 
 LISTED_HEADS = 10
@@ -59,3 +60,18 @@ def describe(result: Prediction | Explanation | Heads) -> str:
         readings = (f"{layer.joke_probability:.2f}" for layer in result.layers if layer.member == member)
         lines.append(f"{member}, joke probability by layer: {' '.join(readings)}")
     return "\n".join(lines) + "\n"
+
+
+def describe_metrics(rows: int, metrics: Metrics, ranges: dict[str, tuple[float, float]]) -> str:
+    from humor.evaluation.metrics import TITLES
+
+    lines = [f"{f'{rows:,} rows':<28}{'':<8}95% interval"]
+    for name, value in metrics.items():
+        lines.append(f"{TITLES[name]:<28}{value:<8.4f}{ranges[name][0]:.3f} – {ranges[name][1]:.3f}")
+    return "\n".join(lines)
+
+
+def describe_slices(title: str, slices: dict[str, Metrics]) -> str:
+    from humor.evaluation.scoreboard import by_slice
+
+    return by_slice(_shown(title), {_shown(name): metrics for name, metrics in slices.items()}).markdown()

@@ -1,10 +1,16 @@
 """`humor predict`"""
 
 import humor
-from humor.cli.options import Json, Source, Texts
+from humor.cli.options import JokeShare, Json, Source, Texts, Threshold
 from humor.cli.texts import answer_each
 
 
-def predict(text: Texts = None, as_json: Json = False, model: Source = None) -> None:
+def predict(
+    text: Texts = None,
+    as_json: Json = False,
+    model: Source = None,
+    joke_share: JokeShare = None,
+    threshold: Threshold = None,
+) -> None:
     """Say whether each text is a joke, and how funny."""
-    answer_each(humor.load(model).predict, text, as_json)
+    answer_each(humor.load(model, joke_share=joke_share, threshold=threshold).predict, text, as_json)

@@ -7,9 +7,10 @@ from typing import Annotated
 
 from typer import Argument, Option
 
-from humor.cli.options import Column, Source
-from humor.cli.tables import read_with_notice, score_with_progress
+from humor.cli.options import Column, Encoding, FileJokeShare, Header, SkipRetweets, Source, Threshold
+from humor.cli.tables import read_with_notices, score_with_progress
 from humor.console import notify
+from humor.files.options import Split
 
 
 class Format(StrEnum):
@@ -20,7 +21,7 @@ class Format(StrEnum):
 
 def score(
     file: Annotated[
-        Path, Argument(help="CSV, TSV, xlsx, JSON Lines, a tweet a line, or an X archive's tweets.js.")
+        Path, Argument(help="CSV, TSV, xlsx, JSON, a tweet a line, or an X archive's zip or folder.")
     ],
     output: Annotated[
         Path | None,
@@ -33,22 +34,37 @@ def score(
     ] = False,
     funniest_first: Annotated[bool, Option("--funniest-first", help="Sort by expected funniness.")] = False,
     model: Source = None,
+    joke_share: FileJokeShare = None,
+    threshold: Threshold = None,
+    encoding: Encoding = None,
+    header: Header = None,
+    skip_retweets: SkipRetweets = False,
+    split: Annotated[
+        Split | None, Option(help="In a txt: a tweet on each line, or between empty lines.")
+    ] = None,
 ) -> None:
     """Score every row of a file."""
-    from humor.files import scoring
-    from humor.files.writing import check_destination, write_csv, write_table
+    from humor.files import layouts, scoring
+    from humor.files.writing import check_destination, count_guarded, write_csv, write_table
 
     if output:
         check_destination(output, file)
-    table = read_with_notice(file, column)
-    texts = table.texts(column)
+    table, texts = read_with_notices(
+        file, column, skip_retweets, encoding=encoding, header=header, split=split
+    )
     if layout != Format.TABLE:
-        scoring.id_column(table)
-    elif (names := scoring.result_columns(table)) != [*scoring.COLUMNS]:
+        layouts.id_column(table)
+    elif (names := layouts.result_columns(table)) != [*scoring.COLUMNS]:
         notify(f"The file already has result columns. They are kept; the new ones are {names[0]} and so on.")
-    scored = score_with_progress(model, texts)
-    result = scoring.lay_out(table, scored, layout, output.suffix if output else "", funniest_first)
-    if output:
-        write_table(result, output, raw=raw or layout != Format.TABLE)
-    else:
+    scored = score_with_progress(model, texts, joke_share, threshold)
+    result = layouts.lay_out(table, scored, layout, output.suffix if output else "", funniest_first)
+    if not output:
         write_csv(result, sys.stdout, guarded=False)
+        return
+    raw = raw or layout != Format.TABLE
+    write_table(result, output, raw)
+    if not raw and output.suffix.lower() in (".csv", ".tsv") and (guarded := count_guarded(result)):
+        notify(
+            f"Cells that got a ' in front, so that a spreadsheet does not run them as formulas: {guarded:,}. "
+            "--raw, or an .xlsx, keeps them exact."
+        )

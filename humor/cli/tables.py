@@ -1,7 +1,7 @@
 """Read and score a file, with notices and progress on standard error."""
 
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 import humor
 from humor.console import notify
@@ -10,24 +10,54 @@ if TYPE_CHECKING:
     from humor.files.scoring import Scored
     from humor.files.table import Table
 
+# The option that answers a note, by words of the note.
+_REMEDIES = {
+    "name its encoding": "--encoding NAME",
+    "has no header": "--header",
+    "Split at empty lines": "--split blocks",
+    "can be left out": "--skip-retweets",
+}
 
-def read_with_notice(file: Path, column: str | None) -> "Table":
-    from humor.files.reading import read_table
 
-    table = read_table(file, column)
-    if table.note:
-        notify(table.note)
-    return table
+def read_with_notices(
+    file: Path, column: str | None, skip_retweets: bool, **options: Any
+) -> tuple["Table", list[str]]:
+    """The table and its texts."""
+    from humor.files.columns import text_column
+    from humor.files.reading import read_table, sort_out_retweets
+
+    table = sort_out_retweets(read_table(file, column, **options), column, skip_retweets)
+    for note in table.notes:
+        notify(note + "".join(f" See {option}." for words, option in _REMEDIES.items() if words in note))
+    notify(f"Reading the column {text_column(table, column)!r}. --column chooses another.")
+    return table, table.texts(column)
 
 
-def score_with_progress(source: str | None, texts: list[str]) -> "Scored":
+def label_hint(table: "Table") -> str:
+    from humor.evaluation.labels import possible_label_columns
+
+    possible = possible_label_columns(table)
+    if possible:
+        return f"If {possible[0]!r} says which rows are jokes, add --label-column {possible[0]!r}."
+    return "To use another column for is_humor, add --label-column NAME."
+
+
+def score_with_progress(
+    source: str | None, texts: list[str], joke_share: str | None, threshold: str | None
+) -> "Scored":
     from tqdm import tqdm
 
-    from humor.files.scoring import score_texts
+    from humor.adapt.share import AUTO
+    from humor.files.scoring import Scoring
 
-    model = humor.load(source)
-    with tqdm(total=len(texts), unit=" tweets", disable=None, leave=False) as bar:
-        scored = score_texts(model, texts, bar.update)
-    if skipped := len(texts) - len(scored.positions):
-        notify(f"{skipped:,} of {len(texts):,} rows were not scored: empty, only a link, or too long.")
+    model = humor.load(source, joke_share=None if joke_share == AUTO else joke_share, threshold=threshold)
+    scoring = Scoring(model, texts)
+    with tqdm(total=len(texts), unit=" tweets", disable=None, leave=False, miniters=1) as bar:
+        for rows in scoring.steps():
+            bar.update(rows)
+    scored = scoring.result().assuming(model, joke_share, threshold)
+    for remark in scored.remarks():
+        notify(remark)
+    if joke_share:
+        notify(f"A joke is a probability of {scored.predicted.threshold:g} or more.")
     return scored

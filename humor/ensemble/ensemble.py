@@ -9,11 +9,14 @@ from humor.bundle.checksums import verify
 from humor.bundle.manifest import damaged, read_manifest
 from humor.ensemble.blend import MemberOutput, blend, calibrate
 from humor.ensemble.members import Members
+from humor.ensemble.prior import with_odds_ratio
 from humor.errors import HumorError
 from humor.tasks import WIDTH, Array
 
 
 class Ensemble(Members):
+    odds_ratio = 1.0  # of the share of jokes that is assumed, to the one that the bundle was calibrated on
+
     def __init__(self, folder: Path, device: str = "cpu") -> None:
         self.manifest = manifest = read_manifest(folder)
         verify(folder, manifest)
@@ -39,7 +42,8 @@ class Ensemble(Members):
         return self.calibrated(self.raw(typed, first_fold_only))
 
     def calibrated(self, raw: dict[str, Array]) -> list[MemberOutput]:
-        return [output for entry in self.manifest.members for output in calibrate(entry, raw[entry.name])]
+        outputs = [output for entry in self.manifest.members for output in calibrate(entry, raw[entry.name])]
+        return outputs if self.odds_ratio == 1 else with_odds_ratio(outputs, self.odds_ratio)
 
     def joke_probability(self, typed: Sequence[str]) -> Array:
         """Of any texts, even those that `Model` would refuse as empty."""

@@ -9,15 +9,22 @@ import pandas as pd
 from numpy.typing import NDArray
 
 from humor.errors import HumorError, Message
+from humor.files.columns import column_cells
 from humor.files.table import Table, cell_text
 from humor.tasks import MECHANISMS, TARGETS, Array, Task
 
 VOTES = ("votes_no", "votes_1", "votes_2", "votes_3", "votes_4", "votes_5")
 _RATINGS = ("funniness_average", "humor_rating")
-_MISSING = {"", "null", "na", "n/a", "#n/a", "nan", "none"}
+_MISSING = {"", "null", "na", "n/a", "#n/a", "nan", "none", "<na>"}
+_SAMPLE = 1000
+_NOT_LABELS = ("is_joke", "is_retweet", "favorited", "retweeted", "truncated", "possibly_sensitive")
 _ANSWERS = {
-    **dict.fromkeys(("1", "1.0", "1,0", "true", "verdadero", "yes", "sí", "si"), 1.0),
-    **dict.fromkeys(("0", "0.0", "0,0", "false", "falso", "no"), 0.0),
+    **dict.fromkeys(
+        ("1", "1.0", "1,0", "true", "verdadero", "yes", "sí", "si", "joke", "chiste", "humor"), 1.0
+    ),
+    **dict.fromkeys(
+        ("0", "0.0", "0,0", "false", "falso", "no", "not a joke", "not_joke", "no chiste", "no humor"), 0.0
+    ),
 }
 
 
@@ -58,9 +65,12 @@ def _cells(table: Table, *names: str) -> pd.Series:
     found = table.find(names)
     if not found:
         return pd.Series([""] * len(table.rows), name=names[0], dtype=object)
-    cells = (cell_text(row[found[0]]).strip().lower() for row in table.rows)
-    values = ["" if cell in _MISSING else cell for cell in cells]
-    return pd.Series(values, name=table.columns[found[0]].strip(), dtype=object)
+    return _plain((row[found[0]] for row in table.rows), table.columns[found[0]])
+
+
+def _plain(cells: Iterable[object], name: str) -> pd.Series:
+    texts = (cell_text(cell).strip().lower() for cell in cells)
+    return pd.Series(["" if text in _MISSING else text for text in texts], name=name.strip(), dtype=object)
 
 
 def _refuse(cells: pd.Series, wrong: NDArray[np.bool_], expected: str) -> None:
@@ -85,9 +95,21 @@ def _indicators(cells: pd.Series, names: tuple[str, ...], annotated: NDArray[np.
     return np.where(annotated[:, None], marks.reshape(-1, len(names)), np.nan)
 
 
-def read_labels(table: Table) -> Labels:
-    """Whatever labels the table holds; all NaN if it holds none."""
+def possible_label_columns(table: Table) -> list[str]:
+    """Those that hold both answers, and nothing else."""
+    found = []
+    for index, name in enumerate(table.columns):
+        cells = {cell_text(row[index]).strip().lower() for row in table.rows[:_SAMPLE]} - _MISSING
+        if {*map(_ANSWERS.get, cells)} == {0, 1} and not name.startswith(_NOT_LABELS):
+            found.append(name)
+    return found
+
+
+def read_labels(table: Table, label_column: str | None = None) -> Labels:
+    """Whatever labels the table holds; all NaN if it holds none. `label_column` stands for is_humor."""
     answers = _cells(table, "is_humor")
+    if label_column is not None:
+        answers = _plain(column_cells(table, label_column, "--label-column"), label_column)
     joke = answers.map(_ANSWERS).to_numpy(float)
     _refuse(answers, np.isnan(joke), Message("0 or 1"))
     ratings = _cells(table, *_RATINGS)
@@ -119,3 +141,15 @@ def check_labels(labels: Iterable[object], count: int) -> NDArray[np.bool_]:
         template = "The label at position {position} is {label!r}; expected 0 or 1."
         raise HumorError(Message(template, position=position, label=str(given[position])))
     return np.array(answers, bool)
+
+
+def given_labels(labels: Iterable[object], ratings: Iterable[object] | None, count: int) -> Labels:
+    """A caller's labels for so many texts, and their ratings from 1 to 5, if any."""
+    jokes = check_labels(labels, count).astype(int).tolist()
+    rated = [None] * count if ratings is None else list(ratings)
+    if len(rated) != count:
+        template = "There are {texts:,} texts and {ratings:,} ratings."
+        raise HumorError(Message(template, texts=count, ratings=len(rated)))
+    return read_labels(
+        Table(["is_humor", "humor_rating"], [[*row] for row in zip(jokes, rated, strict=True)])
+    )

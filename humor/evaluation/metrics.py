@@ -70,6 +70,16 @@ def calibration_bins(truth: Array, probability: Array) -> list[tuple[int, float,
     return [(int(m.sum()), float(probability[m].mean()), float(truth[m].mean())) for m in members]
 
 
+def verdict_metrics(truth: NDArray, positive: NDArray) -> Metrics:
+    hits = float((truth * positive).sum())
+    return {
+        "f1": f1(truth, positive),
+        "precision": hits / max(1, int(positive.sum())),
+        "recall": hits / max(1, int(truth.sum())),
+        "accuracy": float((truth == positive).mean()),
+    }
+
+
 def measure(predicted: BatchPrediction, labels: Labels) -> Metrics:
     """Every metric that there are both predictions and labels for."""
     found: Metrics = {}
@@ -82,16 +92,9 @@ def measure(predicted: BatchPrediction, labels: Labels) -> Metrics:
             continue
         truth, given = labels.of(task)[known], values[known]
         if task == "joke":
-            positive = given >= predicted.threshold
-            hits = float((truth * positive).sum())
             gaps = [n * abs(p - share) for n, p, share in calibration_bins(truth[:, 0], given[:, 0])]
-            found |= {
-                "f1": f1(truth, positive),
-                "precision": hits / max(1, positive.sum()),
-                "recall": hits / max(1, truth.sum()),
-                "accuracy": (truth == positive).mean(),
-                "calibration_error": sum(gaps) / len(truth),
-            }
+            found |= verdict_metrics(truth, given >= predicted.threshold)
+            found["calibration_error"] = sum(gaps) / len(truth)
         elif task == "mechanism":
             found["mechanism_macro_f1"] = macro_f1(truth, given)
         elif task == "targets":

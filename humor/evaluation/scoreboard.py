@@ -31,6 +31,8 @@ PLACES_2021 = {
     "target_micro_f1": (0.4228, 0.3578, 0.3225),
 }
 MAIN = ("f1", "rmse_all", "rmse_jokes", "mechanism_macro_f1", "target_micro_f1", "calibration_error")
+SLICED = ("f1", "accuracy", "rmse_all", "rmse_jokes")
+LONGEST_VALUE = 60
 EVERYDAY = {
     "accuracy": "right, with jokes and others counting half each",
     "jokes_found": "jokes found",
@@ -114,13 +116,23 @@ def _fewest_words(length: str) -> int:
     return int(length.partition("–")[0].rstrip("+"))
 
 
-def by_length(scores: Scores) -> Grid:
-    names = ("f1", "rmse_all", "rmse_jokes")
+def by_slice(title: str, slices: dict[str, Metrics]) -> Grid:
+    """With the columns that some slice has a figure for."""
+    titles = {"called_jokes": "called jokes"} | {name: TITLES[name] for name in SLICED}
+    names = [name for name in titles if any(name in metrics for metrics in slices.values())]
     rows = [
-        [length, f"{metrics['rows']:,.0f}", *(_figure(metrics, name) for name in names)]
-        for length, metrics in sorted(scores.by_length.items(), key=lambda item: _fewest_words(item[0]))
+        [
+            value[:LONGEST_VALUE],
+            f"{metrics['rows']:,.0f}",
+            *(_figure(metrics, name, ".0%" if name == "called_jokes" else ".3f") for name in names),
+        ]
+        for value, metrics in slices.items()
     ]
-    return Grid(["words", "rows", *(TITLES[name] for name in names)], rows)
+    return Grid([title, "rows", *(titles[name] for name in names)], rows)
+
+
+def by_length(scores: Scores) -> Grid:
+    return by_slice("words", dict(sorted(scores.by_length.items(), key=lambda item: _fewest_words(item[0]))))
 
 
 def shortcuts(scores: Scores) -> Grid:

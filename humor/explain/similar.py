@@ -12,7 +12,7 @@ from safetensors.numpy import load_file, save_file
 from humor.results import Similar
 from humor.tasks import Array
 
-_TEXTS, _VECTORS = "examples.json", "examples.safetensors"
+FILES = _TEXTS, _VECTORS = "examples.json", "examples.safetensors"
 
 
 def _directions(vectors: Array) -> Array:
@@ -44,4 +44,6 @@ class LabelledTexts:
     def load(cls, folder: Path) -> Self | None:
         if not (folder / _TEXTS).exists():
             return None
-        return cls(**json.loads((folder / _TEXTS).read_bytes()), **load_file(folder / _VECTORS))
+        return cls(
+            **json.loads((folder / _TEXTS).read_bytes()), vectors=load_file(folder / _VECTORS)["vectors"]
+        )

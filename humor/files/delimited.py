@@ -5,11 +5,14 @@ import io
 import re
 from collections.abc import Iterator
 from contextlib import suppress
+from dataclasses import replace
 from itertools import islice
 from typing import Any, NamedTuple
 
 from humor.errors import HumorError, Message
-from humor.files.table import HEADER_SEARCH, Limits, Row, Table, collect, find_header, width
+from humor.files.headers import HEADER_SEARCH, collect_without_header, find_header, is_data
+from humor.files.options import ReadOptions
+from humor.files.table import Limits, Row, Table, collect, width
 
 _SEPARATOR_LINE = re.compile(r'\s*"?sep=([^\r\n])"?[,;\t]*(?:\r\n?|\n)', re.IGNORECASE)
 # An apostrophe that is already before such a start gets one more, so the guard can be undone.
@@ -42,8 +45,12 @@ class Header(NamedTuple):
     names: Row
 
 
+def _first_rows(text: str, separator: str) -> list[Row]:
+    return [*islice(_reader(text[:_SAMPLE], separator), 2 * HEADER_SEARCH)] or [[]]
+
+
 def locate_header(text: str, separator: str, column: str | None) -> Header:
-    rows = [*islice(_reader(text[:_SAMPLE], separator), 2 * HEADER_SEARCH)] or [[]]
+    rows = _first_rows(text, separator)
     index, likeness = find_header(rows, column)
     cells = len(rows[index])
     regular = sum(len(row) == cells > 1 for row in rows[index:])
@@ -66,22 +73,46 @@ def _rows(reader: Any, header: Row, separator: str) -> Iterator[Row]:
         yield [*map(unguard, row)]
 
 
-def read_delimited(text: str, column: str | None, limits: Limits, separators: str = ",;\t") -> Table:
+def _splits_evenly(rows: list[Row]) -> bool:
+    """Into columns, and not at the commas of sentences, which have a word before them and a space after."""
+    rows = [row for row in rows if row]
+    in_sentences = all(row[0][-1:].isalpha() and row[-1].startswith(" ") for row in rows)
+    return len({*map(len, rows)}) == 1 and not in_sentences
+
+
+def _lacks_header(text: str, separator: str, header: Header) -> bool:
+    if header.likeness:
+        return False
+    rows = _first_rows(text, separator)
+    if _splits_evenly(rows[header.row :]):
+        return is_data(header.names, rows[header.row + 1 :])
+    first, *below = [row for row in _first_rows(text, _ONE_COLUMN) if row] or [[]]
+    return is_data(first, below)
+
+
+def read_delimited(text: str, options: ReadOptions, limits: Limits, separators: str = ",;\t") -> Table:
     if declared := _SEPARATOR_LINE.match(text):
         # Blank lines stand in for it, so that line numbers in messages stay true.
         text, separators = "\n" * declared[0].count("\n") + text[declared.end() :], declared[1]
-    headers = {separator: locate_header(text, separator, column) for separator in separators}
+    headers = {separator: locate_header(text, separator, options.column) for separator in separators}
     separator = max(headers, key=lambda each: headers[each][:3])
     index, header = headers[separator].row, headers[separator].names
+    headless = (
+        _lacks_header(text, separator, headers[separator]) if options.header is None else not options.header
+    )
     # In one column a comma is just a comma: spreadsheets that separate by semicolons leave it bare.
-    separator = _ONE_COLUMN if len(header) == 1 else separator
+    if len(header) == 1 or (headless and not _splits_evenly(_first_rows(text, separator)[index:])):
+        separator = _ONE_COLUMN
     spaced = len(header) > 1 and not header[0].startswith(" ") and all(n.startswith(" ") for n in header[1:])
 
     def parse(quoting: int) -> Table:
         reader = _reader(text, separator, strict=True, quoting=quoting, skipinitialspace=spaced)
         try:
-            names: Row = next(islice(reader, index, None), [])
-            return collect([*map(unguard, names)], _rows(reader, names, separator), limits)
+            if headless:
+                table = collect_without_header(([*map(unguard, row)] for row in reader), limits)
+            else:
+                names: Row = next(islice(reader, index, None), [])
+                table = collect([*map(unguard, names)], _rows(reader, names, separator), limits)
         except csv.Error as error:
             raise _QuoteError(
                 Message(
@@ -90,9 +121,14 @@ def read_delimited(text: str, column: str | None, limits: Limits, separators: st
                     line=reader.line_num,
                 )
             ) from error
+        return replace(table, separator=";" if separator == ";" else ",")
 
     # Much TSV has no quoting at all, and then a quote in a tweet must not swallow the next lines.
-    lines = islice(io.StringIO(text, newline=None), index + 1, None) if separator == "\t" else ()
+    lines = (
+        islice(io.StringIO(text, newline=None), 0 if headless else index + 1, None)
+        if separator == "\t"
+        else ()
+    )
     tabs = [line.count("\t") for line in lines if line.strip()]
     if {*tabs} != {len(header) - 1}:
         return parse(csv.QUOTE_MINIMAL)

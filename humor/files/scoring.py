@@ -1,41 +1,93 @@
-"""Score every row of a table, and lay the results out as columns or as a HAHA submission."""
+"""Score every row of a table."""
 
-from collections.abc import Callable, Iterator
+import time
+from collections import Counter
+from collections.abc import Iterator
 from dataclasses import dataclass, replace
-from itertools import count
+from functools import cached_property
+from typing import Self
 
 import numpy as np
 
+from humor.adapt.share import AUTO, estimate_share, histograms_of
 from humor.bundle.scores import Metrics
+from humor.ensemble.blend import with_derived
+from humor.ensemble.prior import shifted
 from humor.errors import HumorError, Message
 from humor.evaluation.labels import Labels, read_labels
 from humor.evaluation.metrics import BatchPrediction, as_batch, measure
-from humor.files.table import Row, Table, cell_text
-from humor.files.workbook import CELL_CHARACTERS
+from humor.evaluation.slices import by_length, by_value, measure_slices
+from humor.files.columns import column_cells
+from humor.files.table import Row, Table
 from humor.model import CHUNK, Model
-from humor.results import Prediction
+from humor.results import JokeShare
+from humor.tasks import MECHANISMS, TARGETS, Array, Task
 from humor.text import check
 
 COLUMNS = ("joke_probability", "is_joke", "funniness", "expected_funniness", "mechanism", "targets", "notice")
-# Each submission column, and the result that fills it. 2019's RMSE is over all rows, 2021's over jokes.
-SUBMISSIONS = {
-    "haha2019": {"is_humor": "is_joke", "funniness_average": "expected_funniness"},
-    "haha2021": {
-        "is_humor": "is_joke",
-        "humor_rating": "funniness",
-        "humor_mechanism": "mechanism",
-        "humor_target": "targets",
-    },
-}
+_STEP_SECONDS, _FIRST_STEP = 0.7, 8
 
 
 @dataclass(frozen=True)
 class Scored:
     """Results without the predictions' details, which would fill memory in a long file."""
 
-    results: list[Row]  # one for each text, in the order of COLUMNS
+    texts: list[str]
     positions: list[int]  # the texts that could be scored
     predicted: BatchPrediction  # for those
+    notices: dict[int, str]  # by position
+    refusals: dict[int, Message]  # for the others: why not
+    estimate: JokeShare | None = None
+
+    def assuming(self, model: Model, joke_share: float | str | None, threshold: float | str | None) -> Self:
+        """As `Model.assuming`, without scoring again. The share may be "auto"."""
+        values, estimate = dict(self.predicted.values), None
+        if not self.positions:
+            return self
+        if joke_share == AUTO:
+            estimate = estimate_share(histograms_of(model.manifest), values["joke"][:, 0])
+        assumed = model.assuming(estimate.share if estimate else joke_share, threshold).assumptions
+        if assumed.odds_ratio != 1:
+            joke, task = shifted(values["joke"], assumed.odds_ratio), model.manifest.funniness_task
+            rating = values[task] * (1 if task == "funniness" else joke / np.maximum(values["joke"], 1e-12))
+            values |= with_derived({"joke": joke, task: rating})
+        predicted = replace(self.predicted, values=values, threshold=assumed.threshold)
+        return replace(self, predicted=predicted, estimate=estimate)
+
+    def _result(self, row: int) -> Row:
+        values = {task: each[row] for task, each in self.predicted.values.items()}
+        targets = sorted(zip(-values.get("targets", np.empty(0)), TARGETS, strict=False))
+        return [
+            round(float(values["joke"][0]), 6),
+            int(values["joke"][0] >= self.predicted.threshold),
+            round(float(values["funniness"][0]), 6),
+            round(float(values["expected_funniness"][0]), 6),
+            MECHANISMS[values["mechanism"].argmax()] if "mechanism" in values else "",
+            ";".join(name for negated, name in targets if -negated >= self.predicted.target_threshold),
+            self.notices.get(self.positions[row], ""),
+        ]
+
+    @cached_property
+    def results(self) -> list[Row]:
+        """One for each text, in the order of COLUMNS."""
+        results = {position: self._result(row) for row, position in enumerate(self.positions)}
+        for position, reason in self.refusals.items():
+            results[position] = [*[None] * (len(COLUMNS) - 1), Message("Not scored. {reason}", reason=reason)]
+        return [results[position] for position in range(len(self.texts))]
+
+    def remarks(self) -> list[str]:
+        """Why rows were not scored, and the share of jokes if it was estimated."""
+        reasons = {reason.template: reason for reason in reversed(self.refusals.values())}
+        counts = Counter(reason.template for reason in self.refusals.values())
+        template = "{count:,} of {rows:,} rows were not scored. {reason}"
+        found = [
+            Message(template, count=n, rows=len(self.texts), reason=reasons[kind])
+            for kind, n in counts.items()
+        ]
+        if self.estimate:
+            template = "Estimated share of jokes: {share:.1%} (95% interval {low:.1%} to {high:.1%})."
+            found.append(Message(template, **self.estimate.to_dict()))
+        return [*found]
 
     def gold(self, labels: Labels) -> Labels:
         """Of all the rows' labels, those that go with `predicted`."""
@@ -44,103 +96,83 @@ class Scored:
     def measure(self, labels: Labels) -> Metrics:
         return measure(self.predicted, self.gold(labels))
 
+    def slices(self, table: Table, column: str | None, labels: Labels | None) -> dict[str, Metrics]:
+        """By that column's values, or without one by length."""
+        if column is None:
+            slices = by_length([self.texts[position] for position in self.positions])
+        else:
+            cells = column_cells(table, column, "--by")
+            slices = by_value([cells[position] for position in self.positions])
+        return measure_slices(slices, self.predicted, labels and self.gold(labels))
+
     def funniest_first(self) -> list[int]:
         """Row numbers by expected funniness, with the rows that were not scored last."""
         column = COLUMNS.index("expected_funniness")
         return sorted(range(len(self.results)), key=lambda row: -(self.results[row][column] or -1))
 
 
-def _result(prediction: Prediction) -> Row:
-    return [
-        round(prediction.joke_probability, 6),
-        int(prediction.is_joke),
-        round(prediction.funniness, 6),
-        round(prediction.expected_funniness, 6),
-        next(iter(prediction.mechanism), ""),
-        ";".join(prediction.likely_targets),
-        prediction.notices[0].message if prediction.notices else "",  # there is at most one
-    ]
+class Scoring:
+    """Scores texts in steps of under a second, so that a caller can show progress or stop.
 
+    It uses the bundle as it is stored. `Scored.assuming` applies a share of jokes or a threshold.
+    """
 
-def score_texts(model: Model, texts: list[str], advance: Callable[[int], object] = int) -> Scored:
-    """A text that cannot be scored gets the reason as its notice. `advance` hears of rows done."""
-    results: list[Row] = []
-    positions, parts = [], []
-    for start in range(0, len(texts), CHUNK):
-        chunk, valid = texts[start : start + CHUNK], []
-        for position, text in enumerate(chunk, start):
-            results.append([None] * len(COLUMNS))
+    def __init__(self, model: Model, texts: list[str]) -> None:
+        self._model, self._texts = model.assuming(), texts
+        self._values: dict[Task, Array] = {}
+        self._notices: dict[int, str] = {}
+        self._refusals: dict[int, Message] = {}
+
+    def _score(self, positions: list[int]) -> None:
+        for position in positions:
             try:
-                check(text)
-                valid.append(position)
+                check(self._texts[position])
             except HumorError as error:
-                results[position][-1] = Message("Not scored. {reason}", reason=error.message)
-        if predictions := model.predict([texts[position] for position in valid]):
-            parts.append(as_batch(predictions, model.manifest.target_threshold).values)
-        for position, prediction in zip(valid, predictions, strict=True):
-            results[position] = _result(prediction)
-        positions += valid
-        advance(len(chunk))
-    values = {task: np.concatenate([part[task] for part in parts]) for task in (parts[0] if parts else ())}
-    return Scored(
-        results, positions, BatchPrediction(values, model.manifest.threshold, model.manifest.target_threshold)
-    )
+                self._refusals[position] = error.message
+        valid = [position for position in positions if position not in self._refusals]
+        if predictions := self._model.predict([self._texts[position] for position in valid]):
+            for task, values in as_batch(predictions, 0.5).values.items():
+                if task not in self._values:
+                    self._values[task] = np.empty((len(self._texts), values.shape[1]))
+                self._values[task][valid] = values
+        pairs = zip(valid, predictions, strict=True)
+        self._notices |= {position: each.notices[0].message for position, each in pairs if each.notices}
+
+    def steps(self) -> Iterator[int]:
+        """Each gives the number of rows that it did. Texts of like length fill the encoder's batches best."""
+        size = _FIRST_STEP
+        for start in range(0, len(self._texts), 2 * CHUNK):
+            window = range(start, min(start + 2 * CHUNK, len(self._texts)))
+            waiting = sorted(window, key=lambda position: -len(self._texts[position]))
+            size = min(size, 16 * _FIRST_STEP)  # the texts are long again
+            while waiting:
+                began, step, waiting = time.monotonic(), waiting[:size], waiting[size:]
+                self._score(step)
+                pace = len(step) / max(time.monotonic() - began, 1e-3)
+                size = max(1, min(int(pace * _STEP_SECONDS), 4 * size, CHUNK))
+                yield len(step)
+
+    def result(self) -> Scored:
+        positions = [position for position in range(len(self._texts)) if position not in self._refusals]
+        values, manifest = (
+            {task: each[positions] for task, each in self._values.items()},
+            self._model.manifest,
+        )
+        predicted = BatchPrediction(values, manifest.threshold, manifest.target_threshold)
+        return Scored(self._texts, positions, predicted, self._notices, dict(sorted(self._refusals.items())))
 
 
-def _suffixes() -> Iterator[str]:
-    yield ""
-    yield from (f"_{number}" for number in count(2))
+def score_texts(model: Model, texts: list[str]) -> Scored:
+    """A text that cannot be scored gets the reason as its notice."""
+    scoring = Scoring(model, texts)
+    for _ in scoring.steps():
+        pass
+    return scoring.result().assuming(model, model.assumptions.joke_share, model.assumptions.given_threshold)
 
 
-def result_columns(table: Table) -> list[str]:
-    """COLUMNS, numbered if the table already has any of them."""
-    candidates = ([name + suffix for name in COLUMNS] for suffix in _suffixes())
-    return next(names for names in candidates if not table.find(names))
-
-
-def _with_results(table: Table, scored: Scored, suffix: str) -> Table:
-    """Every input row and column, then the results, for a file with this extension."""
-    rows = [[*row, *result] for row, result in zip(table.rows, scored.results, strict=True)]
-    if suffix.lower() == ".xlsx":
-        for row in rows:
-            if any(len(cell_text(cell)) > CELL_CHARACTERS for cell in row):
-                cut = f"A cell is cut to Excel's limit of {CELL_CHARACTERS:,} characters; CSV keeps it whole."
-                row[-1] = f"{row[-1]} {cut}".strip()
-    return replace(table, columns=table.columns + result_columns(table), rows=rows)
-
-
-def id_column(table: Table) -> int:
-    found = table.find(["id"]) or table.find(["id_str", "tweet_id"])
-    if not found:
-        raise HumorError("A submission needs each tweet's id, and the file has no column named id.")
-    return found[0]
-
-
-def _as_submission(table: Table, scored: Scored, name: str) -> Table:
-    ids, picked = id_column(table), [COLUMNS.index(column) for column in SUBMISSIONS[name].values()]
-    pairs = zip(table.rows, scored.results, strict=True)
-    return Table(
-        ["id", *SUBMISSIONS[name]], [[row[ids], *(result[i] for i in picked)] for row, result in pairs]
-    )
-
-
-def lay_out(table: Table, scored: Scored, layout: str, suffix: str, funniest_first: bool = False) -> Table:
-    """What to write: a submission if `layout` names one, else the input with its results."""
-    result = (
-        _as_submission(table, scored, layout)
-        if layout in SUBMISSIONS
-        else _with_results(table, scored, suffix)
-    )
-    return (
-        replace(result, rows=[result.rows[row] for row in scored.funniest_first()])
-        if funniest_first
-        else result
-    )
-
-
-def gold_labels(table: Table) -> Labels | None:
+def gold_labels(table: Table, label_column: str | None = None) -> Labels | None:
     """The table's labels, if it has any."""
-    labels = read_labels(table)
+    labels = read_labels(table, label_column)
     return (
         labels if any(labels.known(t).any() for t in ("joke", "funniness", "mechanism", "targets")) else None
     )

@@ -5,7 +5,6 @@ import warnings
 import zipfile
 import zlib
 from collections.abc import Iterator
-from dataclasses import replace
 from itertools import chain, islice
 from pathlib import Path
 from typing import Any
@@ -14,7 +13,9 @@ import openpyxl
 from openpyxl.cell import WriteOnlyCell
 
 from humor.errors import HumorError, Message
-from humor.files.table import HEADER_SEARCH, Limits, Row, Table, cell_text, collect, find_header
+from humor.files.headers import HEADER_SEARCH, collect_without_header, find_header, is_data
+from humor.files.options import ReadOptions
+from humor.files.table import Formatted, Limits, Row, Table, cell_text, collect
 
 UNPACKED = 4  # times the size limit: XML is that much wordier than CSV
 CELL_CHARACTERS = 32_767
@@ -31,7 +32,9 @@ def _value(cell: Any) -> Any:
         return units.encode("utf-16-le", "surrogatepass").decode("utf-16-le", "surrogatepass")
     if isinstance(value, int) and re.fullmatch("00+", cell.number_format):
         return str(value).zfill(len(cell.number_format))  # the leading zeros that the user sees
-    return value
+    if value is None or isinstance(value, bool) or cell.number_format == "General":
+        return value
+    return Formatted(value, cell.number_format)
 
 
 def _rows(sheet: Any) -> Iterator[Row]:
@@ -39,7 +42,7 @@ def _rows(sheet: Any) -> Iterator[Row]:
     return ([*map(_value, row)] for row in sheet.iter_rows())
 
 
-def _read(path: Path, column: str | None, limits: Limits) -> Table:
+def _read(path: Path, options: ReadOptions, limits: Limits) -> Table:
     with zipfile.ZipFile(path) as archive:
         if sum(entry.file_size for entry in archive.infolist()) > UNPACKED * limits.bytes:
             template = "The workbook unpacks past the limit of {megabytes:g} MB. Split it."
@@ -49,22 +52,25 @@ def _read(path: Path, column: str | None, limits: Limits) -> Table:
         for sheet in openpyxl.load_workbook(file, read_only=True, data_only=True).worksheets:
             rows = _rows(sheet)
             top = [*islice(rows, 2 * HEADER_SEARCH)] or [[]]
-            index, likeness = find_header(top, column)
-            if len(top) > index + 1:
-                sheets.append((likeness, sheet.title, top[index], chain(top[index + 1 :], rows)))
+            index, likeness = find_header(top, options.column)
+            headless = not likeness and is_data(top[index], top[index + 1 :])
+            if options.header is not None:
+                headless = not options.header
+            if headless or len(top) > index + 1:
+                header, below = (None, top) if headless else (top[index], top[index + 1 :])
+                sheets.append((likeness, sheet.title, header, chain(below, rows)))
         if not sheets:
             return collect([], [], limits)
-        _, title, header, below = max(sheets, key=lambda sheet: sheet[0])
-        note = Message(
-            "Only the sheet {title!r} was read, of {count} with rows.", title=title, count=len(sheets)
-        )
-        return replace(collect(header, below, limits), note=note if len(sheets) > 1 else "")
+        _, title, header, rows = max(sheets, key=lambda sheet: sheet[0])
+        table = collect_without_header(rows, limits) if header is None else collect(header, rows, limits)
+        template = "Only the sheet {title!r} was read, of {count} with rows."
+        return table.noting(Message(template, title=title, count=len(sheets))) if len(sheets) > 1 else table
 
 
-def read_workbook(path: Path, column: str | None, limits: Limits) -> Table:
+def read_workbook(path: Path, options: ReadOptions, limits: Limits) -> Table:
     """The first of the sheets whose header has most known column names."""
     try:
-        return _read(path, column, limits)
+        return _read(path, options, limits)
     except (
         zipfile.BadZipFile,
         zlib.error,
@@ -82,6 +88,10 @@ def write_workbook(table: Table, path: Path) -> None:
     sheet = book.create_sheet("tweets")
 
     def cell(value: Any) -> Any:
+        if isinstance(value, Formatted):
+            made = WriteOnlyCell(sheet, value.value)
+            made.number_format = value.number_format
+            return made
         long_id = isinstance(value, int) and abs(value) >= _EXACT_INTEGERS
         if not (long_id or isinstance(value, str | dict | list)):
             return value

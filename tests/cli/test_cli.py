@@ -107,8 +107,9 @@ def test_errors_are_one_line_and_the_input_is_never_overwritten(tweets):
         (["serve", "--model", tweets.parent], "not a model bundle"),
     ]:
         result = humor(*arguments)
-        assert (result.returncode, result.stdout, result.stderr.count("\n")) == (1, "", 1)
-        assert message in result.stderr
+        errors = [line for line in result.stderr.splitlines() if not line.startswith("Reading the column")]
+        assert (result.returncode, result.stdout, len(errors)) == (1, "", 1)
+        assert message in errors[0]
     assert tweets.read_bytes() == before
 
 

@@ -9,9 +9,10 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from humor import HumorError
-from humor.files import scoring, writing
+from humor.files import layouts, scoring, writing
+from humor.files.columns import ColumnError
 from humor.files.reading import read_table
-from humor.files.table import ColumnError, Limits, Table, cell_text
+from humor.files.table import Limits, Table, cell_text
 from humor.files.writing import write_table
 
 ROWS = [
@@ -32,15 +33,6 @@ def delimited(rows, separator=","):
 
 def cells(table):
     return [table.columns, *([*map(cell_text, row)] for row in table.rows)]
-
-
-@pytest.fixture
-def read(tmp_path):
-    def read(name, content, **options):
-        (tmp_path / name).write_bytes(content if isinstance(content, bytes) else content.encode())
-        return read_table(tmp_path / name, **options)
-
-    return read
 
 
 @pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "cp1252", "utf-16"])
@@ -112,7 +104,7 @@ def test_an_x_archive(read):
         {"tweet": {"id": "1234567890123456789", "full_text": "a &amp; b &lt;3", "entities": {"urls": []}}}
     ]
     table = read("tweets.js", "window.YTD.tweets.part0 = " + json.dumps(tweets))
-    assert cells(table)[1] == ["1234567890123456789", "a & b <3", '{"urls": []}']
+    assert cells(table)[1] == ["1234567890123456789", "a & b <3", '{"urls": []}', "0"]
 
 
 def test_a_workbook_with_a_cover_sheet_a_title_and_padded_numbers(tmp_path):
@@ -126,7 +118,7 @@ def test_a_workbook_with_a_cover_sheet_a_title_and_padded_numbers(tmp_path):
     book.save(tmp_path / "a.xlsx")
     table = read_table(tmp_path / "a.xlsx")
     assert cells(table) == [["ID", "Texto"], ["007", "123"], ["8", "😂"]]
-    assert "Only the sheet 'Sheet1'" in table.note
+    assert "Only the sheet 'Sheet1'" in table.notes[0]
 
 
 @pytest.mark.parametrize(
@@ -201,7 +193,7 @@ def test_bad_cells_get_a_notice_and_old_results_are_kept(model):
     table = Table(
         ["text", "Funniness"], [["NA", "old"], ["", "old"], ["a" * 40_000, "old"], ["ja " * 300, "old"]]
     )
-    result = scoring.lay_out(table, scoring.score_texts(model, table.texts()), "table", ".xlsx")
+    result = layouts.lay_out(table, scoring.score_texts(model, table.texts()), "table", ".xlsx")
     assert result.columns == [*table.columns, *(f"{name}_2" for name in scoring.COLUMNS)]
     assert [row[:2] for row in result.rows] == table.rows
     assert [row[2] is None for row in result.rows] == [False, True, True, False]

@@ -7,8 +7,10 @@ import torch
 from safetensors.torch import load_file
 from transformers import AutoModelForSequenceClassification, AutoTokenizer
 
+import humor
 from benchmarks.process import free_port
 from humor import HumorError
+from humor.files.reading import read_table
 from humor.files.table import Table
 from humor.files.writing import write_table
 from humor.members.encoder import int8
@@ -255,3 +257,16 @@ def test_two_processes_predict_each_row_once_and_one_writes(tmp_path):
         0.29,
     ]
     assert (tmp_path / "log.jsonl").read_text().count('"start"') == 1
+
+
+def test_a_file_without_ratings_trains_and_reports_no_funniness(tmp_path, labelled_file):
+    table = read_table(labelled_file)
+    kept = table.find(["text", "is_humor"])
+    write_table(
+        Table(["text", "is_humor"], [[row[i] for i in kept] for row in table.rows]), tmp_path / "a.csv"
+    )
+    _, scores = run_recipe("smoke", tmp_path / "run", ["folds=2"], tmp_path / "a.csv")
+    assert not scores.rated
+    assert "f1" in scores.blend.test
+    assert not [name for name in (*scores.blend.test, *scores.blend.out_of_fold) if name.startswith("rmse")]
+    assert 0 < humor.load(tmp_path / "run/bundle").predict("Hola").joke_probability < 1

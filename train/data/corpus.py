@@ -68,6 +68,7 @@ class Corpus:
     test: Rows
     validation: Rows | None = None
     whole_haha: bool = False
+    rated: bool = True  # if not, every joke has a stand-in rating
     share_of_haha: float = 0  # of its training rows; a sample learns from as much of the contrast data
     checksums: dict[str, str] = field(default_factory=dict)  # of the files that it was read from
 

@@ -23,7 +23,10 @@ def load_corpus(recipe: Recipe, data: Path | None, column: str | None = None) ->
     if data is None and recipe.made_up:
         corpus = split_own("made-up rows", made_up_table(), recipe.seed)
     elif data and (data.is_file() or (data.suffix and not data.is_dir())):
-        corpus = split_own(data.name, read_table(data, column), recipe.seed, column)
+        table = read_table(data, column)
+        for note in table.notes:
+            notify(note)
+        corpus = split_own(data.name, table, recipe.seed, column)
         corpus = replace(corpus, checksums={data.name: checksum(data)})
     else:
         corpus = load_haha(data or Path("data"))
@@ -33,10 +36,12 @@ def load_corpus(recipe: Recipe, data: Path | None, column: str | None = None) ->
 def within_labels(recipe: Recipe, labels: Labels) -> Recipe:
     """The recipe without the optional tasks that there are too few labels for."""
     fewest = _ROWS_A_FOLD * recipe.folds
-    if min(labels.known("funniness").sum(), (labels.joke == 0).sum()) < fewest:
+    if (labels.joke == 0).sum() < fewest:
+        raise HumorError(f"{recipe.folds} folds need at least {fewest} training rows that are not jokes.")
+    if labels.known("funniness").sum() < fewest:
         raise HumorError(
-            f"{recipe.folds} folds need at least {fewest} training rows that are not jokes, and "
-            f"{fewest} jokes with a rating in funniness_average or humor_rating."
+            f"{recipe.folds} folds need at least {fewest} training jokes, each with a rating in "
+            "funniness_average or humor_rating. To train without ratings, remove that column."
         )
     lacking = {task for task in _OPTIONAL if labels.known(task).sum() < fewest}
     for task in sorted(lacking & {task for spec in recipe.members.values() for task in spec.tasks}):

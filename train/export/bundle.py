@@ -1,11 +1,10 @@
 """Turn staged members into the bundle: its manifest and its card."""
 
-import shutil
 from pathlib import Path
 
-from humor.bundle.manifest import CARD, Manifest, Provenance
+from humor.bundle.manifest import Manifest, Provenance
 from humor.bundle.scores import Scores
-from humor.bundle.writing import replace_bundle, write_manifest
+from humor.bundle.writing import finish_bundle, replace_bundle
 from humor.ensemble.members import Members
 from train.blend import Blend
 from train.export.card import render_card
@@ -28,8 +27,5 @@ def write_bundle(
         scores=scores,
         provenance=provenance,
     )
-    write_manifest(folder, manifest)
-    (folder / CARD).write_text(render_card(manifest), encoding="utf-8", newline="\n")
-    for path in folder.rglob("*.safetensors"):  # safetensors writes for the owner's eyes only
-        shutil.copymode(folder / CARD, path)
+    finish_bundle(folder, manifest, render_card(manifest))
     replace_bundle(folder, target)

@@ -41,7 +41,7 @@ def measure_habits(choice: Choice, prepared: list[str]) -> Habits:
         real.append(shares(by_word(pieces, text, special=True)))
         even.append(shares(by_word(uniform, text, special=True)))
     few = tqdm(prepared[::IMPORTANCE_EVERY], "heads", leave=False, disable=None)
-    importance = np.mean([_importance(choice, text) for text in few], axis=0, dtype=np.float32)
+    importance = np.array([_importance(choice, text) for text in few], np.float32).mean(axis=0)
     return Habits(_means(real), _means(even), importance)
 
 

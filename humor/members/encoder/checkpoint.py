@@ -103,11 +103,18 @@ class CheckpointNetwork:
         x = block.output(block.intermediate(x), x)
         return LayerRun(*(each.cpu().numpy() for each in (x, attention[0], query[0], key[0])))
 
+    def _pool(self, states: torch.Tensor) -> torch.Tensor:
+        if self._pooling == "mean":
+            return states.mean(1)
+        # RoBERTa has no pooler: its classifier holds the same layer.
+        pooler = getattr(self._model.base_model, "pooler", None) or self._model.classifier
+        return pooler.dense(states[:, 0]).tanh()
+
+    @torch.no_grad()
+    def pooled(self, ids: list[list[int]]) -> Array:
+        return self._pool(self._model.base_model(**pad(ids, self._device))[0]).cpu().numpy()
+
     @torch.no_grad()
     def read_out(self, states: Array) -> Array:
-        x = torch.from_numpy(states).to(self._device)
-        if self._pooling == "mean":
-            return self._model.classifier(x).mean(1).cpu().numpy()
-        # RoBERTa has no pooler: its classifier takes the first token itself.
-        pooler = getattr(self._model.base_model, "pooler", None)
-        return self._model.classifier(pooler(x) if pooler else x).cpu().numpy()
+        layer = getattr(self._model.classifier, "out_proj", self._model.classifier)
+        return layer(self._pool(torch.from_numpy(states).to(self._device))).cpu().numpy()

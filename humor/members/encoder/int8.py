@@ -56,12 +56,18 @@ class Int8Network:
         product = np.einsum("bi,oi->bo", x, self._weights[f"{name}.weight"])
         return product + self._weights[f"{name}.bias"]
 
-    def read_out(self, states: Array) -> Array:
+    def _pool(self, states: Array) -> Array:
         if self._pooling == "mean":
-            return self._dense(states.mean(axis=1), "classifier")
-        if "pooler.dense.weight" in self._weights:
-            return self._dense(np.tanh(self._dense(states[:, 0], "pooler.dense")), "classifier")
-        return self._dense(np.tanh(self._dense(states[:, 0], "classifier.dense")), "classifier.out_proj")
+            return states.mean(axis=1)
+        layer = "pooler.dense" if "pooler.dense.weight" in self._weights else "classifier.dense"
+        return np.tanh(self._dense(states[:, 0], layer))
+
+    def pooled(self, ids: list[list[int]]) -> Array:
+        return self._pool(self._run(ids, self._hidden[-1:])[0])
+
+    def read_out(self, states: Array) -> Array:
+        layer = "classifier" if "classifier.weight" in self._weights else "classifier.out_proj"
+        return self._dense(self._pool(states), layer)
 
     def outputs(self, ids: list[list[int]]) -> Array:
         return self.read_out(self._run(ids, self._hidden[-1:])[0])

@@ -65,6 +65,9 @@ class Encoder:
     def layer_means(self, texts: Sequence[str], fold: int) -> Array:
         return _by_length(self.networks[fold].layer_means, self._ids(texts))
 
+    def pooled(self, texts: Sequence[str], fold: int) -> Array:
+        return _by_length(self.networks[fold].pooled, self._ids(texts))
+
     def embed(self, texts: Sequence[str], fold: int) -> Array:
         """Texts × width: the last layer's means."""
         network = self.networks[fold]

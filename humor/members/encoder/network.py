@@ -21,6 +21,9 @@ class Network(Protocol):
     def outputs(self, ids: list[list[int]]) -> Array:
         """Texts × outputs."""
 
+    def pooled(self, ids: list[list[int]]) -> Array:
+        """Texts × width: what the last linear layer reads."""
+
     def layer_means(self, ids: list[list[int]]) -> Array:
         """Texts × (embeddings and layers) × width, averaged over tokens."""
 

@@ -1,0 +1,1 @@
+"""Fit a loaded bundle to a user's tweets: their share of jokes, and their labels."""
