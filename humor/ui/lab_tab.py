@@ -5,12 +5,15 @@ from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import dataclass
 from functools import cached_property
+from typing import Self
 
 import gradio as gr
 
 from humor.ensemble.choice import Choice, choose
 from humor.errors import HumorError, Message
+from humor.evaluation.labels import Labels
 from humor.explain.similar import LabelledTexts
+from humor.files.scoring import Scored
 from humor.members.encoder.ablation import Head
 from humor.model import Model
 from humor.text import check
@@ -30,13 +33,25 @@ class OwnTexts:
     texts: list[str]
     is_joke: list[bool]
 
+    @classmethod
+    def of(cls, model: Model, scored: Scored, labels: Labels | None) -> Self | None:
+        if labels is None:
+            return None
+        known = labels.known("joke")
+        rows = [row for row in scored.positions if known[row]][:MOST_OWN_TEXTS]
+        return (
+            cls(model, [scored.texts[row] for row in rows], (labels.joke[rows] == 1).tolist())
+            if rows
+            else None
+        )
+
     def __hash__(self) -> int:
         """Gradio tells by this whether a state has changed."""
         return hash((*self.texts, *self.is_joke))
 
     @cached_property
     def index(self) -> LabelledTexts:
-        return self.model.index(self.texts[:MOST_OWN_TEXTS], self.is_joke[:MOST_OWN_TEXTS])
+        return self.model.index(self.texts, self.is_joke)
 
 
 def read_heads(written: str | None, choice: Choice) -> list[Head]:

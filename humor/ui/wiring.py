@@ -14,6 +14,7 @@ VERDICTS: dict[str, Any] = {"concurrency_id": "verdicts", "concurrency_limit": 2
 EXPLANATIONS: dict[str, Any] = {"concurrency_id": "explanations", "concurrency_limit": 1}
 ATTENTION: dict[str, Any] = {"concurrency_id": "attention", "concurrency_limit": 1}
 FILES: dict[str, Any] = {"concurrency_id": "files", "concurrency_limit": 1}
+SUMMARIES: dict[str, Any] = {"concurrency_id": "summaries", "concurrency_limit": 2}
 QUIET: dict[str, Any] = {"api_visibility": "private", "show_progress": "hidden"}
 PLAIN_HTML: dict[str, Any] = {"apply_default_css": False, "padding": False}
 

@@ -7,7 +7,7 @@ from humor.evaluation import scoreboard
 from humor.evaluation.metrics import TITLES
 from humor.explain import habits
 from humor.tasks import MECHANISMS, TARGETS
-from humor.ui import views
+from humor.ui import file_tab, views
 from humor.ui.rendering import HERE
 from humor.ui.roles import ROLES
 from humor.ui.wording import SPANISH, translate
@@ -19,7 +19,7 @@ SPEAKING = [
     "evaluation/labels.py",
     "ui/*_tab.py",
     "ui/*_views.py",
-    "files/[drst]*.py",
+    "files/[delprstx]*.py",
     "files/workbook.py",
 ]
 
@@ -60,6 +60,8 @@ def wording_in_templates():
 def test_everything_has_its_spanish(model):
     wanted = wording_in_code() | wording_in_templates()
     wanted |= {*MECHANISMS, *TARGETS, *TITLES.values(), *views.EXAMPLES, *sum(ROLES.values(), ())}
+    wanted |= {*file_tab.SPLITS, *file_tab.HEADERS, "Exact CSV", "called jokes"}
+    wanted |= {label for label in file_tab.SHARES if "%" not in label}
     wanted |= {*habits.LABELS.values(), habits.NO_HABIT}
     scores = model.manifest.scores
     report = scores.everyday["report"]
@@ -71,7 +73,7 @@ def test_everything_has_its_spanish(model):
         wanted |= {*grid.header, *(row[0] for row in grid.rows)}
     wanted |= {scoreboard.by_member(scores).header[0]}
     assert len(wanted) > 200
-    assert wanted - SPANISH.keys() == set()
+    assert sorted(wanted - SPANISH.keys()) == []
 
 
 def test_a_translation_has_the_same_values_in_the_same_form():

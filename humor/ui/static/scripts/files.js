@@ -1,4 +1,4 @@
-// The File tab: sorting its table, and refusing an upload before it is sent.
+// The File tab: sorting and filtering its table, and refusing an upload before it is sent.
 function sortTable(button) {
   const heading = button.closest("th");
   const ascending = heading.getAttribute("aria-sort") !== "ascending";
@@ -6,10 +6,29 @@ function sortTable(button) {
   heading.setAttribute("aria-sort", ascending ? "ascending" : "descending");
 
   const compareCells = (a, b) =>
-    "value" in a.dataset ? a.dataset.value - b.dataset.value : a.textContent.localeCompare(b.textContent, "es");
+    "value" in a.dataset ? a.dataset.value - b.dataset.value : a.textContent.localeCompare(b.textContent, "es", { numeric: true });
   const body = heading.closest("table").tBodies[0];
   const rows = [...body.rows].sort((a, b) => compareCells(a.cells[heading.cellIndex], b.cells[heading.cellIndex]));
   body.append(...(ascending ? rows : rows.reverse()));
+}
+
+function filterTable() {
+  const plain = (text) => text.normalize("NFD").replace(/\p{M}/gu, "").toLowerCase();
+  const [search, kind] = [...document.querySelectorAll("#row-filter :is(input, select)")].map(({ value }) => plain(value));
+  for (const row of document.querySelectorAll("#scored-table tbody tr")) {
+    row.hidden = !row.dataset.kinds.includes(kind) || !plain(row.textContent).includes(search);
+  }
+}
+
+// On a phone the results would start below the screen.
+function watchFileResults() {
+  const headline = document.getElementById("file-headline");
+  let wasScoring = false;
+  const follow = () => {
+    if (wasScoring && headline.querySelector(".file-done")) headline.scrollIntoView({ block: "start" });
+    wasScoring = headline.querySelector(".file-progress") !== null;
+  };
+  new MutationObserver(follow).observe(headline, { childList: true, subtree: true });
 }
 
 // Gradio would refuse the same files, but only in English.

@@ -17,6 +17,7 @@ const ACTIONS = {
 const language = () => field("language").value;
 
 function showTweet(button) {
+  if (currentTab() !== "tweet") window.scrollTo(0, 0);
   offerTweet(button.dataset.tweet);
   setTimeout(() => document.getElementById("answer").scrollIntoView({ block: "nearest" }), 100);
 }
@@ -50,6 +51,7 @@ function listen() {
   });
   document.addEventListener("input", (event) => {
     if (event.target === field("tweet")) putBack();
+    if (event.target.closest("#row-filter")) filterTable();
     if (event.isTrusted) lastTyped = performance.now();
     rememberSoon();
   });
@@ -80,6 +82,7 @@ window.humor = {
     await buildTabs();
     watchTabs();
     listenInLab();
+    watchFileResults();
     setLanguage(history.state?.language ?? browserLanguage());
     openFirstTexts();
     listen();
