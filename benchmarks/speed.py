@@ -2,12 +2,15 @@
 
 import time
 from collections.abc import Callable, Sequence
+from functools import partial
 from statistics import median
 from typing import Any
 
 import humor
 from benchmarks.process import MEGABYTE, command, seconds_and_megabytes, serving
 from humor.evaluation.scoreboard import Grid
+from humor.explain.explanation import Explainer
+from humor.model import Model
 
 PEER = "google-bert/bert-base-multilingual-cased"
 ROUNDS = 3
@@ -20,6 +23,10 @@ def _milliseconds(work: Callable[[Any], object], inputs: Sequence[Any]) -> list[
         work(each)
         times.append(1000 * (time.perf_counter() - start))
     return times
+
+
+def _first_words(model: Model, text: str) -> object:
+    return Explainer(model.ensemble, model.predict(text), all_folds=False).sketch()
 
 
 def _start_up(source: str | None) -> None:
@@ -44,6 +51,7 @@ def run(texts: list[str], source: str | None, singles: int) -> None:
         "one tweet": (peer, model.predict, texts[:singles], 1),
         "a file, per tweet": (lambda rows: peer(rows, batch_size=32), model.predict, [texts], len(texts)),
         "explaining 20 words, against one call": (peer, model.explain, twenty, 1),
+        "its first tinted words, likewise": (peer, partial(_first_words, model), twenty, 1),
         "the map of the heads, likewise": (peer, model.heads, twenty, 1),
     }
     peer(texts[:3])

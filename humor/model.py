@@ -22,7 +22,7 @@ from humor.ensemble.ensemble import Ensemble
 from humor.ensemble.predictions import notices, predictions
 from humor.errors import HumorError
 from humor.explain.attention import read_attention
-from humor.explain.explanation import explain
+from humor.explain.explanation import Explainer
 from humor.explain.heads import map_heads, outputs_without_heads
 from humor.explain.similar import LabelledTexts
 from humor.members.encoder.ablation import Head
@@ -36,8 +36,8 @@ CHUNK = 2000  # texts scored together: enough to fill batches of one length, wit
 class Model:
     """A loaded bundle. It is safe to share between threads."""
 
-    def __init__(self, folder: Path, device: str = "cpu") -> None:
-        self.ensemble = self._as_stored = Ensemble(folder, device)
+    def __init__(self, folder: Path, device: str = "cpu", trial_run: bool = True) -> None:
+        self.ensemble = self._as_stored = Ensemble(folder, device, trial_run)
         self.manifest, self.device = self.ensemble.manifest, device
         self.assumptions = Assumptions.of(self.manifest, None, None)
         self._temporary: TemporaryDirectory[str] | None = None  # the folder of an adapted bundle
@@ -99,7 +99,7 @@ class Model:
 
     def explain(self, text: str, *, all_folds: bool = False) -> Explanation:
         """Why the text gets its scores. Encoders explain with one fold unless asked for all."""
-        return explain(self.ensemble, self.predict(check(text)), all_folds)
+        return Explainer(self.ensemble, self.predict(check(text)), all_folds).whole()
 
     def attention(
         self, text: str, member: str | None = None, fold: int = 0, *, without_heads: Iterable[Head] = ()

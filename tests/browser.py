@@ -10,7 +10,7 @@ from benchmarks.animation import chromium_path
 from humor.ui.server import launch
 
 expect.set_options(timeout=30_000)
-QUEUE = 8
+QUEUE = 16
 
 
 @contextmanager

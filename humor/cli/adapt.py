@@ -7,7 +7,7 @@ from typing import Annotated
 from typer import Argument, Option
 
 import humor
-from humor.cli.options import Column, Encoding, Header, Json, LabelColumn, SkipRetweets, Source
+from humor.cli.options import Column, Device, Encoding, Header, Json, LabelColumn, SkipRetweets, Source
 from humor.cli.tables import label_hint, read_with_notices
 from humor.console import notify
 
@@ -31,6 +31,7 @@ def adapt(
     column: Column = None,
     label_column: LabelColumn = None,
     model: Source = None,
+    device: Device = None,
     encoding: Encoding = None,
     header: Header = None,
     skip_retweets: SkipRetweets = False,
@@ -50,7 +51,9 @@ def adapt(
         notify(
             f"Rows left out, for lack of a label or of a text that can be scored: {len(texts) - len(rows):,}."
         )
-    adapted = humor.load(model).adapt([texts[row] for row in rows], labels.joke[rows], labels.rating[rows])
+    adapted = humor.load(model, device=device).adapt(
+        [texts[row] for row in rows], labels.joke[rows], labels.rating[rows]
+    )
     adapted.save(output)
     scores = adapted.manifest.scores.adaptation
     assert scores

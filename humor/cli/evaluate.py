@@ -9,6 +9,7 @@ from typer import Argument, Option
 import humor
 from humor.cli.options import (
     Column,
+    Device,
     Encoding,
     FileJokeShare,
     Header,
@@ -28,6 +29,7 @@ def evaluate(
     as_json: Json = False,
     column: Column = None,
     model: Source = None,
+    device: Device = None,
     label_column: LabelColumn = None,
     by: Annotated[
         list[str] | None, Option(help="Also score each slice of this column, and by length. Repeatable.")
@@ -54,7 +56,7 @@ def evaluate(
     sliced = [name for name in by or () if name != LENGTH or table.find([LENGTH])]
     for name in sliced:
         column_cells(table, name, "--by")  # a wrong name is refused before the work
-    scored = score_with_progress(model, texts, joke_share, threshold)
+    scored = score_with_progress(model, device, texts, joke_share, threshold)
     metrics, ranges = scored.measure(labels), intervals(scored.predicted, scored.gold(labels))
     if not metrics:
         raise humor.HumorError(f"No row of {gold_file} has both a text and a label that this model answers.")

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Annotated, Literal
 from typer import BadParameter, Option
 
 import humor
-from humor.cli.options import JokeShare, Json, Source, Texts, Threshold
+from humor.cli.options import Device, JokeShare, Json, Source, Texts, Threshold
 from humor.cli.texts import answer_each, tweets
 from humor.console import notify
 
@@ -40,6 +40,7 @@ def explain(
         bool, Option("--all-folds", help="Explain with every fold of each encoder.")
     ] = False,
     model: Source = None,
+    device: Device = None,
     output: Annotated[
         Path | None, Option("--output", help="Write the HTML file that the page downloads. Also -o.")
     ] = None,
@@ -50,7 +51,7 @@ def explain(
     """Say why: words, word pairs, n-grams and layers."""
     if output and as_json:
         raise BadParameter("--output writes HTML, so it cannot go with --json.")
-    load = partial(humor.load, model, joke_share=joke_share, threshold=threshold)
+    load = partial(humor.load, model, device=device, joke_share=joke_share, threshold=threshold)
     if output:
         _write_document(text, output, all_folds, language, load)
         return

@@ -36,3 +36,7 @@ Header = Annotated[
 SkipRetweets = Annotated[bool, Option("--skip-retweets", "--no-retweets", help="Leave retweets out.")]
 Member = Annotated[str | None, Option(help="Which encoder. Default: the first.")]
 Fold = Annotated[int, Option(help="Which of its folds.")]
+Device = Annotated[
+    str | None,
+    Option(help="For half-precision encoders: cpu, cuda or mps. Default: $HUMOR_DEVICE, else cpu."),
+]

@@ -1,7 +1,7 @@
 """`humor predict`"""
 
 import humor
-from humor.cli.options import JokeShare, Json, Source, Texts, Threshold
+from humor.cli.options import Device, JokeShare, Json, Source, Texts, Threshold
 from humor.cli.texts import answer_each
 
 
@@ -9,8 +9,11 @@ def predict(
     text: Texts = None,
     as_json: Json = False,
     model: Source = None,
+    device: Device = None,
     joke_share: JokeShare = None,
     threshold: Threshold = None,
 ) -> None:
     """Say whether each text is a joke, and how funny."""
-    answer_each(humor.load(model, joke_share=joke_share, threshold=threshold).predict, text, as_json)
+    answer_each(
+        humor.load(model, device=device, joke_share=joke_share, threshold=threshold).predict, text, as_json
+    )

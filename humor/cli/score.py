@@ -7,7 +7,7 @@ from typing import Annotated
 
 from typer import Argument, Option
 
-from humor.cli.options import Column, Encoding, FileJokeShare, Header, SkipRetweets, Source, Threshold
+from humor.cli.options import Column, Device, Encoding, FileJokeShare, Header, SkipRetweets, Source, Threshold
 from humor.cli.tables import read_with_notices, score_with_progress
 from humor.console import notify
 from humor.files.options import Split
@@ -34,6 +34,7 @@ def score(
     ] = False,
     funniest_first: Annotated[bool, Option("--funniest-first", help="Sort by expected funniness.")] = False,
     model: Source = None,
+    device: Device = None,
     joke_share: FileJokeShare = None,
     threshold: Threshold = None,
     encoding: Encoding = None,
@@ -56,7 +57,7 @@ def score(
         layouts.id_column(table)
     elif (names := layouts.result_columns(table)) != [*scoring.COLUMNS]:
         notify(f"The file already has result columns. They are kept; the new ones are {names[0]} and so on.")
-    scored = score_with_progress(model, texts, joke_share, threshold)
+    scored = score_with_progress(model, device, texts, joke_share, threshold)
     result = layouts.lay_out(table, scored, layout, output.suffix if output else "", funniest_first)
     if not output:
         write_csv(result, sys.stdout, guarded=False)

@@ -43,14 +43,16 @@ def label_hint(table: "Table") -> str:
 
 
 def score_with_progress(
-    source: str | None, texts: list[str], joke_share: str | None, threshold: str | None
+    source: str | None, device: str | None, texts: list[str], joke_share: str | None, threshold: str | None
 ) -> "Scored":
     from tqdm import tqdm
 
     from humor.adapt.share import AUTO
     from humor.files.scoring import Scoring
 
-    model = humor.load(source, joke_share=None if joke_share == AUTO else joke_share, threshold=threshold)
+    model = humor.load(
+        source, device=device, joke_share=None if joke_share == AUTO else joke_share, threshold=threshold
+    )
     scoring = Scoring(model, texts)
     with tqdm(total=len(texts), unit=" tweets", disable=None, leave=False, miniters=1) as bar:
         for rows in scoring.steps():

@@ -17,13 +17,13 @@ from humor.tasks import WIDTH, Array
 class Ensemble(Members):
     odds_ratio = 1.0  # of the share of jokes that is assumed, to the one that the bundle was calibrated on
 
-    def __init__(self, folder: Path, device: str = "cpu") -> None:
+    def __init__(self, folder: Path, device: str = "cpu", trial_run: bool = True) -> None:
         self.manifest = manifest = read_manifest(folder)
         verify(folder, manifest)
         try:
             super().__init__(folder, manifest.members, manifest.features, manifest.preparation, device)
-            # A manifest at odds with its files fails here and not at the first tweet.
-            self._check_outputs()
+            if trial_run:  # a manifest at odds with its files then fails here, and not at the first tweet
+                self._check_outputs()
         except (HumorError, ImportError, MemoryError):  # no fault of the bundle's
             raise
         except Exception as error:  # tokenizers and ONNX Runtime raise nothing more specific

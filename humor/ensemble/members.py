@@ -32,6 +32,11 @@ class Members:
         }
         self.encoders = {name: member for name, member in self.members.items() if isinstance(member, Encoder)}
 
+    @property
+    def is_light(self) -> bool:
+        """Whether every encoder is an 8-bit one, with no use for a GPU."""
+        return all(encoder.entry.storage == "int8" for encoder in self.encoders.values())
+
     def prepare(self, text: str) -> str:
         return prepare(text, self.preparation)
 
@@ -47,7 +52,10 @@ class Members:
 
     def raw(self, typed: Sequence[str], first_fold_only: bool = False) -> dict[str, Array]:
         """Each member's folds × texts × outputs. `first_fold_only` spares the encoders' other folds."""
-        batch = TextBatch([self.prepare(text) for text in typed], self.features)
+        return self.raw_of_prepared([self.prepare(text) for text in typed], first_fold_only)
+
+    def raw_of_prepared(self, texts: Sequence[str], first_fold_only: bool = False) -> dict[str, Array]:
+        batch = TextBatch(texts, self.features)
         raw = {}
         for name, member in self.members.items():
             if isinstance(member, Encoder):

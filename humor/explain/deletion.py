@@ -33,11 +33,15 @@ class Deletions:
 
     def __init__(self, ensemble: Ensemble, text: str, first_fold_only: bool = True) -> None:
         self._ensemble, self.text, self._first_fold_only = ensemble, text, first_fold_only
+        self.uses_every_fold = not first_fold_only or all(
+            each.entry.folds == 1 for each in ensemble.encoders.values()
+        )
         self.units = units(text)
         self.words = _surviving(ensemble, text, self.units)
         manifest = ensemble.manifest
         tasks: tuple[Task, Task] = ("joke", manifest.funniness_task)
         self.columns = [(t, m.name) for m in manifest.members for t in m.tasks if t in tasks]
+        self._prepared: dict[str, str] = {}
         self._known: dict[str, Array] = {}
 
     def variant(self, keep: NDArray[np.bool_]) -> str:
@@ -45,9 +49,17 @@ class Deletions:
 
     def contributions(self, masks: Masks) -> Array:
         """Variants × `columns`: each member's weight × value."""
-        texts = [self.variant(keep) for keep in masks]
+        return self.of_texts([self.variant(keep) for keep in masks])
+
+    def of_texts(self, typed: list[str]) -> Array:
+        """Likewise. Variants that are alike once they are prepared are scored once."""
+        for text in typed:
+            if text not in self._prepared:
+                self._prepared[text] = self._ensemble.prepare(text)
+        texts = [self._prepared[text] for text in typed]
         if new := [text for text in dict.fromkeys(texts) if text not in self._known]:
-            given = {(o.task, o.member): o for o in self._ensemble.outputs(new, self._first_fold_only)}
+            outputs = self._ensemble.calibrated(self._ensemble.raw_of_prepared(new, self._first_fold_only))
+            given = {(o.task, o.member): o for o in outputs}
             values = np.hstack([given[column].weight * given[column].value for column in self.columns])
             self._known.update(zip(new, values, strict=True))
         return np.array([self._known[text] for text in texts])

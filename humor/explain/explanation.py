@@ -1,15 +1,18 @@
 """Put the parts of an explanation together."""
 
+from dataclasses import replace
+
 from humor.ensemble.ensemble import Ensemble
 from humor.explain.deletion import Deletions
 from humor.explain.layers import read_layers
 from humor.explain.ngrams import heaviest_ngrams
 from humor.explain.pairs import interactions
 from humor.explain.reading import read_aloud
-from humor.explain.words import METHOD, VARIANTS, attribute, standard_error
+from humor.explain.words import METHOD, VARIANTS, Attribution, attribute, attribute_roughly, standard_error
 from humor.results import Effect, Explanation, Notice, Pair, Prediction, Word
 from humor.tasks import Array, Task
 
+_FEWEST_TO_SKETCH = 7  # words
 _ONE_FOLD = Notice(
     "one_fold",
     "The verdict averages all folds; the words, pairs and layers come from each encoder's first.",
@@ -27,34 +30,56 @@ def _effects(deletions: Deletions, estimates: Array) -> dict[str, Effect]:
     }
 
 
-def explain(ensemble: Ensemble, prediction: Prediction, all_folds: bool) -> Explanation:
-    text = prediction.text[: prediction.characters_read]
-    entries = [encoder.entry for encoder in ensemble.encoders.values()]
-    deletions = Deletions(ensemble, text, first_fold_only=not all_folds)
-    # Full-size encoders cost some twenty times more for each variant.
-    cheap = all(entry.storage == "int8" for entry in entries)
-    attribution = attribute(deletions, VARIANTS if cheap else VARIANTS // 4)
+def _of_words(prediction: Prediction, deletions: Deletions, attribution: Attribution) -> Explanation:
     estimates_of = dict(zip(deletions.words, attribution.estimates.swapaxes(0, 1), strict=True))
-    index_of = [deletions.units.index(span) for span in deletions.words]
     baseline = attribution.baseline[None]
     nothing = 0 * baseline
-    partial = not all_folds and any(entry.folds > 1 for entry in entries)
     return Explanation(
         prediction=prediction,
         method=METHOD,
         words=tuple(
-            Word(text[start:end], start, end, _effects(deletions, estimates_of.get((start, end), nothing)))
+            Word(
+                deletions.text[start:end],
+                start,
+                end,
+                _effects(deletions, estimates_of.get((start, end), nothing)),
+            )
             for start, end in deletions.units
         ),
         baseline={task: effect.total for task, effect in _effects(deletions, baseline).items()},
-        pairs=tuple(
-            Pair(index_of[first], index_of[second], interaction)
-            for first, second, interaction in interactions(
-                deletions, deletions.total(attribution.effects, "joke")
-            )
-        ),
-        layers=tuple(read_layers(ensemble, text, all_folds)),
-        ngrams=tuple(heaviest_ngrams(ensemble, text)),
-        notices=prediction.notices + ((_ONE_FOLD,) if partial else ()),
-        reading=tuple(read_aloud(ensemble, deletions, prediction)),
+        pairs=(),
+        layers=(),
+        ngrams=(),
+        notices=prediction.notices,
     )
+
+
+class Explainer:
+    """Explains one text. A sketch can be shown first, and its work counts toward the whole."""
+
+    def __init__(self, ensemble: Ensemble, prediction: Prediction, all_folds: bool) -> None:
+        self._ensemble, self._prediction, self._all_folds = ensemble, prediction, all_folds
+        text = prediction.text[: prediction.characters_read]
+        self._deletions = Deletions(ensemble, text, first_fold_only=not all_folds)
+        # Full-size encoders cost some twenty times more for each variant.
+        self._budget = VARIANTS if ensemble.is_light else VARIANTS // 4
+
+    def sketch(self) -> Explanation | None:
+        """Only the words, and those roughly. None for a text that is soon explained anyway."""
+        if len(self._deletions.words) < _FEWEST_TO_SKETCH:
+            return None
+        return _of_words(self._prediction, self._deletions, attribute_roughly(self._deletions, self._budget))
+
+    def whole(self) -> Explanation:
+        ensemble, deletions, prediction = self._ensemble, self._deletions, self._prediction
+        attribution = attribute(deletions, self._budget)
+        index_of = [deletions.units.index(span) for span in deletions.words]
+        pairs = interactions(deletions, deletions.total(attribution.effects, "joke"))
+        return replace(
+            _of_words(prediction, deletions, attribution),
+            pairs=tuple(Pair(index_of[first], index_of[second], effect) for first, second, effect in pairs),
+            layers=tuple(read_layers(ensemble, deletions.text, self._all_folds)),
+            ngrams=tuple(heaviest_ngrams(ensemble, deletions.text)),
+            notices=prediction.notices + (() if deletions.uses_every_fold else (_ONE_FOLD,)),
+            reading=tuple(read_aloud(ensemble, deletions, prediction)),
+        )

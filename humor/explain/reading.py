@@ -8,7 +8,11 @@ from humor.results import Prediction, Reading
 def read_aloud(ensemble: Ensemble, deletions: Deletions, prediction: Prediction) -> list[Reading]:
     """With every fold, like the verdict. A unit that no member reads leaves the probability as it was."""
     ends = [0, *(end for _, end in deletions.words)]
-    probabilities = ensemble.joke_probability([deletions.text[:end] for end in ends])
+    texts = [deletions.text[:end] for end in ends]
+    if deletions.uses_every_fold:  # the words' effects have scored most of these
+        probabilities = deletions.total(deletions.of_texts(texts), "joke")
+    else:
+        probabilities = ensemble.joke_probability(texts)
     after = dict(zip(ends, probabilities.tolist(), strict=True))
     after[ends[-1]] = prediction.joke_probability
     steps, probability = [], after[0]

@@ -13,7 +13,7 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy.special import comb
 
-from humor.explain.deletion import Deletions
+from humor.explain.deletion import Deletions, Masks
 from humor.tasks import Array
 
 METHOD = "clause-shapley"
@@ -70,22 +70,40 @@ def starting_words(words: Sequence[str], count: int) -> list[int]:
     return sorted(set(starts))
 
 
+def _growing(order: NDArray[np.int64]) -> Masks:
+    """The text with no words, then with one more at a time, in this order."""
+    return np.argsort(order) < np.arange(len(order) + 1)[:, None]
+
+
 def gains(deletions: Deletions, order: NDArray[np.int64]) -> Array:
     """Words × columns: what each word adds when the words are added in this order."""
-    turn = np.argsort(order)
-    masks = turn < np.arange(len(order) + 1)[:, None]
-    return np.diff(deletions.contributions(masks), axis=0)[turn]
+    return np.diff(deletions.contributions(_growing(order)), axis=0)[np.argsort(order)]
+
+
+def _starts(deletions: Deletions, budget: int) -> list[int]:
+    words = [deletions.text[start:end] for start, end in deletions.words]
+    return starting_words(words, min(len(words), max(FEWEST_STARTS, budget // (2 * len(words)))))
+
+
+def _from_starts(deletions: Deletions, starts: list[int]) -> Attribution:
+    orders = [np.roll(np.arange(len(deletions.words)), -start) for start in starts]
+    # Scored together, the variants fill the encoder's batches of one length.
+    values = deletions.contributions(
+        np.vstack([_growing(way) for each in orders for way in (each, each[::-1])])
+    )
+    # With its reverse, an order shares out fairly whatever two words do together.
+    estimates = [(gains(deletions, order) + gains(deletions, order[::-1])) / 2 for order in orders]
+    return Attribution(values[0], np.array(estimates))
 
 
 def attribute(deletions: Deletions, budget: int = VARIANTS) -> Attribution:
     """`budget` is about how many variants of the text the ensemble has to score."""
-    count = len(deletions.words)
-    if 2**count <= budget:
+    if 2 ** len(deletions.words) <= budget:
         return _exact(deletions)
-    words = [deletions.text[start:end] for start, end in deletions.words]
-    estimates = []
-    for start in starting_words(words, min(count, max(FEWEST_STARTS, budget // (2 * count)))):
-        order = np.roll(np.arange(count), -start)
-        # With its reverse, an order shares out fairly whatever two words do together.
-        estimates.append((gains(deletions, order) + gains(deletions, order[::-1])) / 2)
-    return Attribution(deletions.contributions(np.zeros((1, count), bool))[0], np.array(estimates))
+    return _from_starts(deletions, _starts(deletions, budget))
+
+
+def attribute_roughly(deletions: Deletions, budget: int) -> Attribution:
+    """From two of the starts that `attribute` takes, so that none of the work is lost."""
+    starts = _starts(deletions, budget)
+    return _from_starts(deletions, sorted({starts[0], starts[len(starts) // 2]}))

@@ -18,6 +18,7 @@ from humor.members.encoder.ablation import Head
 from humor.model import Model
 from humor.text import check
 from humor.ui import lab_views, views
+from humor.ui.answers import Answers
 from humor.ui.lab_views import MOST_OWN_TEXTS, Bench
 from humor.ui.rendering import render
 from humor.ui.wiring import ATTENTION, PLAIN_HTML, LocalizedComponents, offstage, redraw_on_change
@@ -65,11 +66,11 @@ def read_heads(written: str | None, choice: Choice) -> list[Head]:
 
 
 class LabTab:
-    def __init__(self, model: Model, localized: LocalizedComponents, text: gr.Textbox) -> None:
-        self.model, self.language, self.text = model, localized.language, text
+    def __init__(self, answers: Answers, localized: LocalizedComponents, text: gr.Textbox) -> None:
+        self.answers, self.model, self.language, self.text = answers, answers.model, localized.language, text
         self.networks = {
             f"{name}.{fold}": Choice(encoder, fold)
-            for name, encoder in model.ensemble.encoders.items()
+            for name, encoder in self.model.ensemble.encoders.items()
             for fold in range(encoder.entry.folds)
         }
         # The script keeps this box and the Tweet tab's alike.
@@ -140,11 +141,11 @@ class LabTab:
     def show_map(self, language: str, text: str, network: str) -> str:
         choice = self._choice(network)
         try:
-            heads = self.model.heads(text or "", choice.member, choice.fold)
+            heads = self.answers.heads(text or "", choice.member, choice.fold)
         except HumorError as error:
             return views.refusal(text or "", error, language)
         on_jokes = "joke" in choice.encoder.entry.tasks
-        return lab_views.head_map(heads, self.model.predict(text), on_jokes, language)
+        return lab_views.head_map(heads, self.answers.predict(text), on_jokes, language)
 
     def show_switched(self, language: str, text: str, network: str, off: str) -> str:
         return lab_views.switched(self._bench(text, network, "1.1", off, special=True), language)

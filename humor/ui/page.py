@@ -7,10 +7,10 @@ import gradio as gr
 
 from humor.errors import HumorError
 from humor.files.table import Limits
-from humor.model import Model
 from humor.results import Explanation, Prediction
-from humor.text import check
+from humor.ui.answers import Answers
 from humor.ui.compare_tab import CompareTab
+from humor.ui.fairness import FairQueue
 from humor.ui.file_tab import KEPT_MINUTES, FileTab
 from humor.ui.lab_tab import LabTab
 from humor.ui.model_views import model_sheet
@@ -18,23 +18,23 @@ from humor.ui.rendering import render
 from humor.ui.tweet_tab import TweetTab
 from humor.ui.wiring import EXPLANATIONS, PLAIN_HTML, QUIET, VERDICTS, LocalizedComponents
 
-_SWEEP_SECONDS = 60
+SWEEP_SECONDS = 60
 
 
 def _endpoint(answer: Callable[[str], Prediction | Explanation]) -> Callable[[str], dict[str, Any]]:
     def endpoint(text: str) -> dict[str, Any]:
         try:
-            return answer(check(text)).to_dict()
+            return answer(text).to_dict()
         except HumorError as error:
             raise gr.Error(str(error), print_exception=False) from None
 
     return endpoint
 
 
-def build_page(model: Model, limits: Limits, queue_size: int) -> gr.Blocks:
-    small = all(encoder.entry.storage == "int8" for encoder in model.ensemble.encoders.values())
-    delay = 120 if small else 400
-    sweep = (_SWEEP_SECONDS, 60 * KEPT_MINUTES)
+def build_page(answers: Answers, limits: Limits, queue_size: int) -> gr.Blocks:
+    model = answers.model
+    delay = 120 if model.ensemble.is_light else 400
+    sweep = (SWEEP_SECONDS, 60 * KEPT_MINUTES)
     with gr.Blocks(title="¿Es un chiste?", analytics_enabled=False, delete_cache=sweep) as page:
         localized = LocalizedComponents()
         with gr.Row(elem_id="top"):
@@ -46,9 +46,9 @@ def build_page(model: Model, limits: Limits, queue_size: int) -> gr.Blocks:
 
         with gr.Tabs():
             with tab("Tweet", "tweet"):
-                tweet = TweetTab(model, localized)
+                tweet = TweetTab(answers, localized)
             with tab("Attention", "attention"):
-                lab = LabTab(model, localized, tweet.text)
+                lab = LabTab(answers, localized, tweet.text)
             with tab("Compare", "compare"):
                 compare = CompareTab(model, localized)
             with tab("File", "file"):
@@ -63,12 +63,19 @@ def build_page(model: Model, limits: Limits, queue_size: int) -> gr.Blocks:
         localized.wire()
         page.load(None, js="() => window.humor.start()", **QUIET)
         gr.api(
-            _endpoint(model.predict), api_name="predict", api_description="A tweet's Prediction.", **VERDICTS
+            _endpoint(answers.predict),
+            api_name="predict",
+            api_description="A tweet's Prediction.",
+            **VERDICTS,
         )
         gr.api(
-            _endpoint(model.explain),
+            _endpoint(answers.explain),
             api_name="explain",
             api_description="A tweet's Explanation.",
             **EXPLANATIONS,
         )
-    return page.queue(max_size=queue_size, api_open=False)
+    page.queue(api_open=False)
+    page._queue = FairQueue(page, queue_size)
+    # On a Space, Gradio would draw a header that asks other hosts for fonts and for the Space's details.
+    page.space_id = None
+    return page

@@ -1,30 +1,57 @@
 """Start the page, with settings fit for a public host."""
 
 import os
+import time
+from contextlib import suppress
 from importlib import import_module
+from pathlib import Path
 from threading import Thread
 
 import gradio as gr
+from gradio.utils import get_upload_folder
 
 from humor.errors import HumorError
 from humor.files.table import Limits
 from humor.language import is_foreign
 from humor.model import Model
-from humor.ui.page import build_page
+from humor.ui.answers import Answers
+from humor.ui.page import SWEEP_SECONDS, build_page
 from humor.ui.rendering import STATIC, render
+from humor.ui.zerogpu import BorrowedGpu
+
+_STALLED_SECONDS = 300
+_PRIVATE_NETWORKS = "127.0.0.1,10.0.0.0/8,172.16.0.0/12,192.168.0.0/16"
 
 
-def _setting(name: str, default: int) -> int:
+def _setting(name: str, default: int, least: int = 1) -> int:
     value = os.environ.get(name) or str(default)
-    if not value.isdecimal() or int(value) < 1:
-        raise HumorError(f"{name} must be a whole number above 0, not {value!r}.")
+    if not value.isdecimal() or int(value) < least:
+        raise HumorError(f"{name} must be a whole number, {least} or more, not {value!r}.")
     return int(value)
+
+
+def sweep_partial_uploads(folder: Path, seconds: float) -> None:
+    """Gradio writes an upload to a temporary file, and forgets that if the upload is dropped halfway."""
+    for path in folder.glob("tmp*"):
+        with suppress(FileNotFoundError):
+            if path.is_file() and time.time() - path.stat().st_mtime > seconds:
+                path.unlink()
+
+
+def _keep_sweeping(page: gr.Blocks, answers: Answers, uploads: Path) -> None:
+    while page.is_running:
+        sweep_partial_uploads(uploads, _STALLED_SECONDS)
+        answers.forget_old()
+        time.sleep(SWEEP_SECONDS)
 
 
 def launch(model: Model, host: str | None = None, port: int | None = None) -> gr.Blocks:
     """Start serving in the background, within the limits that the environment sets."""
     limits = Limits(_setting("HUMOR_MAX_MB", 50), _setting("HUMOR_MAX_ROWS", 100_000))
-    page = build_page(model, limits, _setting("HUMOR_QUEUE", 64))
+    answers = Answers(model, _setting("HUMOR_CACHE", 256, least=0), BorrowedGpu.if_useful(model))
+    page = build_page(answers, limits, _setting("HUMOR_QUEUE", 64))
+    if os.environ.get("SPACE_ID"):  # uvicorn then takes a visitor's address from the Space's proxies
+        os.environ.setdefault("FORWARDED_ALLOW_IPS", _PRIVATE_NETWORKS)
     try:
         page.launch(
             server_name=host,
@@ -43,6 +70,7 @@ def launch(model: Model, host: str | None = None, port: int | None = None) -> gr
             state_session_capacity=500,
             footer_links=["api"],
             share=False,
+            pwa=False,
             run_history=False,
             enable_monitoring=False,
             mcp_server=False,
@@ -54,12 +82,14 @@ def launch(model: Model, host: str | None = None, port: int | None = None) -> gr
         raise HumorError(
             "Cannot listen there: the port is taken, or the host is not this machine's. Try another --port."
         ) from error
+    Thread(target=_keep_sweeping, args=(page, answers, Path(get_upload_folder())), daemon=True).start()
     return page
 
 
 def _warm_up() -> None:
-    """Both libraries take seconds to load. Better now than at the first visitor's first tweet."""
+    """These libraries take seconds to load. Better now than at the first visitor's first tweet."""
     is_foreign("¿Es un chiste o no?")
+    import_module("lightgbm")
     import_module("bertviz")
 
 

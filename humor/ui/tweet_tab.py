@@ -1,18 +1,18 @@
 """The first tab: one box, and the verdict and its explanation as the visitor types."""
 
-from functools import cache
+from collections.abc import Iterator
+from typing import Any
 
 import gradio as gr
 
 from humor.errors import HumorError
 from humor.explain.attention import by_word
-from humor.model import Model
-from humor.results import Explanation
 from humor.text import units, without
 from humor.ui import views
+from humor.ui.answers import Answers
 from humor.ui.bertviz_views import WordAttention
 from humor.ui.documents import explanation_document
-from humor.ui.views import EXAMPLES, VIEWS, Removal, Results, Stage
+from humor.ui.views import VIEWS, Removal, Results, Stage
 from humor.ui.wiring import (
     ATTENTION,
     EXPLANATIONS,
@@ -21,15 +21,14 @@ from humor.ui.wiring import (
     LocalizedComponents,
     download_on_click,
     offstage,
+    redraw_in_steps,
     redraw_on_change,
 )
 
 
 class TweetTab:
-    def __init__(self, model: Model, localized: LocalizedComponents) -> None:
-        self.model, self.language = model, localized.language
-        # Every visit starts with an example. Visitors' own texts are never kept.
-        self._explain_example = cache(model.explain)
+    def __init__(self, answers: Answers, localized: LocalizedComponents) -> None:
+        self.answers, self.model, self.language = answers, answers.model, localized.language
         self.slots: dict[views.View, gr.HTML] = {}
         with gr.Row(elem_id="first-screen"):
             with gr.Column(scale=5, elem_id="asking"):
@@ -46,7 +45,7 @@ class TweetTab:
             self.download = localized.button("Download explanation", "download")
         with gr.Column(elem_id="depth"):
             self._add_slots(first_screen=False)
-        folded = any(encoder.entry.folds > 1 for encoder in model.ensemble.encoders.values())
+        folded = any(encoder.entry.folds > 1 for encoder in self.model.ensemble.encoders.values())
         self.all_folds = localized(gr.Checkbox, {"label": "Explain with all folds (slower)"}, visible=folded)
         self.removed = offstage("removed")  # the numbers of the words that were clicked away
 
@@ -67,12 +66,12 @@ class TweetTab:
         redraw_on_change(
             "prediction", self.show_prediction, [*tweet, self.removed], slots("prediction"), delay, VERDICTS
         )
-        redraw_on_change(
+        redraw_in_steps(
             "explanation",
             self.show_explanation,
             [*tweet, self.all_folds],
             slots("explanation"),
-            3 * delay,
+            2 * delay,
             EXPLANATIONS,
         )
         redraw_on_change("attention", self.show_attention, tweet, slots("attention"), 4 * delay, ATTENTION)
@@ -94,27 +93,30 @@ class TweetTab:
     def show_prediction(self, language: str, text: str, removed: str) -> list[str]:
         text, removal = text or "", None
         try:
-            prediction = self.model.predict(text)
+            prediction = self.answers.predict(text)
             read, numbers = text[: prediction.characters_read], set((removed or "").split())
             if spans := [span for index, span in enumerate(units(read)) if str(index) in numbers]:
                 removal = Removal([text[start:end] for start, end in spans], prediction)
-                prediction = self.model.predict(without(read, spans))
+                prediction = self.answers.predict(without(read, spans))
         except HumorError as error:
             return self._blank("prediction", views.refusal(text, error, language, removal))
         results = Results(text, prediction, removal=removal, manifest=self.model.manifest)
         return self._draw("prediction", results, language)
 
-    def _explain(self, text: str, all_folds: bool) -> Explanation:
-        is_example = any(text in texts for texts in EXAMPLES.values())
-        return (self._explain_example if is_example else self.model.explain)(text, all_folds=bool(all_folds))
-
-    def show_explanation(self, language: str, text: str, all_folds: bool) -> list[str]:
+    def show_explanation(self, language: str, text: str, all_folds: bool) -> Iterator[tuple[list[Any], bool]]:
+        """First the tinted words alone, roughly, and then every view."""
         try:
-            explanation = self._explain(text, all_folds)
+            for explanation, is_whole in self.answers.explain_in_steps(text, bool(all_folds)):
+                results = Results(text, explanation.prediction, explanation, manifest=self.model.manifest)
+                drawn = [
+                    str(views.draw(view, results, language, live=True))
+                    if is_whole or view.first_screen
+                    else gr.skip()
+                    for view in self._slots_of("explanation")
+                ]
+                yield drawn, is_whole
         except HumorError:
-            return self._blank("explanation")
-        results = Results(text, explanation.prediction, explanation, manifest=self.model.manifest)
-        return self._draw("explanation", results, language)
+            yield self._blank("explanation"), True
 
     def show_attention(self, language: str, text: str) -> list[str]:
         try:
@@ -125,6 +127,6 @@ class TweetTab:
 
     def make_document(self, language: str, text: str, all_folds: bool) -> str:
         try:
-            return explanation_document(self.model, self._explain(text, all_folds), language)
+            return explanation_document(self.model, self.answers.explain(text, bool(all_folds)), language)
         except HumorError:
             return ""

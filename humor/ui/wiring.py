@@ -1,6 +1,6 @@
 """What the tabs share: the chosen language, queues, and debounced events."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from typing import Any, TypeVar
 
 import gradio as gr
@@ -13,7 +13,7 @@ Part = TypeVar("Part", bound=gr.blocks.Block)
 VERDICTS: dict[str, Any] = {"concurrency_id": "verdicts", "concurrency_limit": 2}
 EXPLANATIONS: dict[str, Any] = {"concurrency_id": "explanations", "concurrency_limit": 1}
 ATTENTION: dict[str, Any] = {"concurrency_id": "attention", "concurrency_limit": 1}
-FILES: dict[str, Any] = {"concurrency_id": "files", "concurrency_limit": 1}
+FILES: dict[str, Any] = {"concurrency_id": "files", "concurrency_limit": 3}
 SUMMARIES: dict[str, Any] = {"concurrency_id": "summaries", "concurrency_limit": 2}
 QUIET: dict[str, Any] = {"api_visibility": "private", "show_progress": "hidden"}
 PLAIN_HTML: dict[str, Any] = {"apply_default_css": False, "padding": False}
@@ -73,16 +73,62 @@ def redraw_on_change(
     All changes funnel into one numbered ticket, which has one request in flight at a time. So answers
     arrive in order, and the page knows that it is up to date when the last ticket comes back.
     """
-    asked, answered = offstage(f"ticket-{name}"), offstage()
-    for output in outputs:
-        output.elem_classes = [*output.elem_classes, f"awaits-{name}"]
 
     def answer(ticket: str, *values: Any) -> list[Any]:
         return [ticket, *view(*values)]
 
+    _wire_ticket(name, answer, inputs, [], outputs, delay, queue)
+
+
+def redraw_in_steps(
+    name: str,
+    steps: Callable[..., Iterator[tuple[Sequence[Any], bool]]],
+    inputs: Sequence[Any],
+    outputs: Sequence[Any],
+    delay: int,
+    queue: dict[str, Any],
+) -> None:
+    """Likewise, for slow work. Each step gives the outputs so far, and whether they are whole.
+
+    The page reports a newer ticket outside the queue, and the remaining steps are then dropped.
+    """
+    newest, reported = gr.State([0]), offstage(f"newest-{name}")
+
+    def report(ticket: str, newest: list[int]) -> None:
+        newest[0] = max(newest[0], _number(ticket))
+
+    def answer(ticket: str, newest: list[int], *values: Any) -> Iterator[list[Any]]:
+        remaining = steps(*values)
+        while _number(ticket) >= newest[0]:
+            drawn, is_whole = next(remaining)
+            yield [ticket if is_whole else f"{ticket} so far", *drawn]
+            if is_whole:
+                return
+        yield [ticket, *[gr.skip() for _ in outputs]]
+
+    reported.change(report, [reported, newest], queue=False, trigger_mode="multiple", **QUIET)
+    _wire_ticket(name, answer, inputs, [newest], outputs, delay, queue)
+
+
+def _number(ticket: str | None) -> int:
+    return int(ticket[:9]) if ticket and ticket.isdecimal() else 0
+
+
+def _wire_ticket(
+    name: str,
+    answer: Callable[..., Any],
+    inputs: Sequence[Any],
+    state: Sequence[gr.State],
+    outputs: Sequence[Any],
+    delay: int,
+    queue: dict[str, Any],
+) -> None:
+    asked, answered = offstage(f"ticket-{name}"), offstage()
+    for output in outputs:
+        output.elem_classes = [*output.elem_classes, f"awaits-{name}"]
     gr.on([each.change for each in inputs], None, js=f"() => window.humor.redraw('{name}', {delay})", **QUIET)
     request = asked.change(
-        answer, [asked, *inputs], [answered, *outputs], trigger_mode="always_last", **queue, **QUIET
+        answer, [asked, *state, *inputs], [answered, *outputs], trigger_mode="always_last", **queue, **QUIET
     )
     request.failure(None, js=f"() => window.humor.failed('{name}')", **QUIET)
     answered.change(None, answered, js=f"(ticket) => window.humor.drawn('{name}', ticket)", **QUIET)

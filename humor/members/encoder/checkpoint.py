@@ -69,7 +69,7 @@ class CheckpointNetwork:
                 parameter.data = parameter.data.float()
         try:
             self._model.to(device).eval()
-        except (AssertionError, RuntimeError) as error:
+        except (AssertionError, RuntimeError, ImportError) as error:
             raise HumorError(f"Cannot use the device {device}: {str(error).splitlines()[0]}") from error
         self._device, self._pooling = device, entry.pooling
         self.layers, self.heads = self._model.config.num_hidden_layers, self._model.config.num_attention_heads

@@ -10,12 +10,12 @@ from typing import Any, NamedTuple
 
 import numpy as np
 import onnxruntime
-from onnx import TensorProto, helper, numpy_helper
 
+from humor.members.encoder import onnx_writer
+from humor.members.encoder.onnx_writer import CONTRIB
 from humor.tasks import Array
 
 _MIDDLE = np.array(128, np.uint8)
-_CONTRIB = "com.microsoft"
 _MOST_THREADS = 4  # a container sees its host's cores; a tweet is too small to use many anyway
 
 
@@ -23,9 +23,7 @@ def _scalar(value: float) -> Array:
     return np.array(value, np.float32)
 
 
-def _session(graph: Any) -> onnxruntime.InferenceSession:
-    opsets = [helper.make_opsetid("", 17), helper.make_opsetid(_CONTRIB, 1)]
-    model = helper.make_model(graph, opset_imports=opsets, ir_version=9)
+def _session(model: bytes) -> onnxruntime.InferenceSession:
     options = onnxruntime.SessionOptions()
     threads = os.environ.get("OMP_NUM_THREADS", "")
     options.intra_op_num_threads = (
@@ -35,20 +33,18 @@ def _session(graph: Any) -> onnxruntime.InferenceSession:
     options.log_severity_level = 3
     options.add_session_config_entry("session.force_spinning_stop", "1")
     onnxruntime.disable_telemetry_events()
-    return onnxruntime.InferenceSession(model.SerializeToString(), options, ["CPUExecutionProvider"])
+    return onnxruntime.InferenceSession(model, options, ["CPUExecutionProvider"])
 
 
 @cache
 def _signed_products_are_exact() -> bool:
     """On x86 without VNNI, unsigned × signed bytes saturate. Unsigned × unsigned is slower but exact."""
     size = 64
-    weights = numpy_helper.from_array(np.full((size, size), 127, np.int8), "w")
-    graph = helper.make_graph(
-        [helper.make_node("MatMulInteger", ["x", "w"], ["y"])],
-        "saturation",
-        [helper.make_tensor_value_info("x", TensorProto.UINT8, None)],
-        [helper.make_tensor_value_info("y", TensorProto.INT32, None)],
-        [weights],
+    graph = onnx_writer.model(
+        [onnx_writer.node("MatMulInteger", ["x", "w"], ["y"], "", {})],
+        [onnx_writer.constant("w", np.full((size, size), 127, np.int8))],
+        [onnx_writer.value("x", "uint8")],
+        [onnx_writer.value("y", "int32")],
     )
     (product,) = _session(graph).run(None, {"x": np.full((size, size), 255, np.uint8)})
     return bool((product == 255 * 127 * size).all())
@@ -69,15 +65,16 @@ class Graph:
         self.nodes: list[Any] = []
         self.constants: list[Any] = []
 
-    def op(self, kind: str, *inputs: str | np.ndarray, **attributes: Any) -> str:
-        names = []
-        for value in inputs:
-            if not isinstance(value, str):
-                self.constants.append(numpy_helper.from_array(value, f"c{len(self.constants)}"))
-            names.append(value if isinstance(value, str) else self.constants[-1].name)
+    def op(self, kind: str, *inputs: str | np.ndarray, domain: str = "", **attributes: Any) -> str:
+        names = [value if isinstance(value, str) else self._constant(value) for value in inputs]
         output = f"v{len(self.nodes)}"
-        self.nodes.append(helper.make_node(kind, names, [output], **attributes))
+        self.nodes.append(onnx_writer.node(kind, names, [output], domain, attributes))
         return output
+
+    def _constant(self, array: np.ndarray) -> str:
+        name = f"c{len(self.constants)}"
+        self.constants.append(onnx_writer.constant(name, array))
+        return name
 
     def quantise(self, x: str) -> tuple[str, str]:
         """Each token's activations as bytes around 128, and that token's step."""
@@ -92,7 +89,7 @@ class Graph:
             matrix, zero = matrix.view(np.uint8) ^ _MIDDLE, _MIDDLE
         scales = self.weights[f"{name}.weight.scale"]
         product = self.op(
-            "MatMulIntegerToFloat", x[0], matrix, _scalar(1), scales, _MIDDLE, zero, domain=_CONTRIB
+            "MatMulIntegerToFloat", x[0], matrix, _scalar(1), scales, _MIDDLE, zero, domain=CONTRIB
         )
         return self.op("Add", self.op("Mul", product, x[1]), self.weights[f"{name}.bias"])
 
@@ -118,7 +115,7 @@ class Graph:
             return self.op("Transpose", split, perm=[0, 2, 1, 3])
 
         query, key = by_head("query"), by_head("key")
-        scores = self.op("FusedMatMul", query, key, domain=_CONTRIB, transB=1, alpha=width**-0.5)
+        scores = self.op("FusedMatMul", query, key, domain=CONTRIB, transB=1, alpha=width**-0.5)
         attention = self.op("Softmax", scores)
         mixed = self.op("MatMul", attention, by_head("value"))
         if gates:
@@ -126,13 +123,9 @@ class Graph:
         mixed = self.op("Transpose", mixed, perm=[0, 2, 1, 3])
         mixed = self.op("Reshape", mixed, np.array([0, 0, -1], np.int64))
         x = self.add_back(mixed, x, f"{name}.attention.output")
-        inner = self.op("Gelu", self.linear(self.quantise(x), f"{name}.intermediate.dense"), domain=_CONTRIB)
+        inner = self.op("Gelu", self.linear(self.quantise(x), f"{name}.intermediate.dense"), domain=CONTRIB)
         return LayerValues(self.add_back(inner, x, f"{name}.output"), attention, query, key)
 
     def session(self, inputs: list[str], outputs: list[str]) -> onnxruntime.InferenceSession:
-        def tensors(names: list[str]) -> list[Any]:
-            return [helper.make_tensor_value_info(name, TensorProto.FLOAT, None) for name in names]
-
-        return _session(
-            helper.make_graph(self.nodes, "encoder", tensors(inputs), tensors(outputs), self.constants)
-        )
+        ends = ([*map(onnx_writer.value, names)] for names in (inputs, outputs))
+        return _session(onnx_writer.model(self.nodes, self.constants, *ends))

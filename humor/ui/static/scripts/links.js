@@ -26,6 +26,8 @@ function remember() {
   const focused = Object.keys(BOXES).find((key) => field(BOXES[key]) === document.activeElement);
   const state = { texts, focused, replaced, offered, lab, tab: currentTab(), language: language() };
   history.replaceState(state, "", link().href);
+  // On huggingface.co the page is in a frame, and the address that the visitor sees is its parent's.
+  if (window.parent !== window) window.parent.postMessage({ hash: location.hash }, "https://huggingface.co");
 }
 
 function rememberSoon() {
@@ -63,7 +65,10 @@ function followLink() {
 }
 
 async function copyLink() {
-  const { href, cut } = link();
+  const { href: own, cut } = link();
+  const url = new URL(own);
+  url.searchParams.delete("__sign"); // a private Space's access token
+  const { href } = url;
   try {
     await navigator.clipboard.writeText(href);
     say(cut ? "copiedCut" : "copied");

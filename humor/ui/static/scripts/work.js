@@ -2,12 +2,15 @@
 const tickets = {};
 const timers = {};
 const postponed = new Set();
+const inFlight = new Set();
 
 const isOnOpenTab = (name) => document.querySelector(`#tab-${currentTab()} .awaits-${name}`) !== null;
 
 function redraw(name, delay) {
   tickets[name] = (tickets[name] ?? 0) + 1;
   clearTimeout(timers[name]);
+  // The server drops slow work once it hears of a newer ticket.
+  if (inFlight.delete(name) && field(`newest-${name}`)) setField(`newest-${name}`, String(tickets[name]));
   if (!isOnOpenTab(name)) {
     postponed.add(name);
     abandoned(name);
@@ -15,11 +18,18 @@ function redraw(name, delay) {
   }
   postponed.delete(name);
   began(name);
-  timers[name] = setTimeout(() => setField(`ticket-${name}`, String(tickets[name])), delay);
+  timers[name] = setTimeout(() => {
+    inFlight.add(name);
+    setField(`ticket-${name}`, String(tickets[name]));
+  }, delay);
 }
 
 function drawn(name, ticket) {
-  if (Number(ticket) === tickets[name]) finished(name);
+  if (ticket === `${tickets[name]} so far`) document.getElementById("words").removeAttribute("data-stale");
+  if (Number(ticket) === tickets[name]) {
+    inFlight.delete(name);
+    finished(name);
+  }
   requestAnimationFrame(() => {
     showRemoved();
     showLab();
