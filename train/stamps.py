@@ -18,6 +18,8 @@ _AFTER_FITTING = {
     "polish_rate",
     "polish_copies",
     "polish_contrast",
+    "corpus_only_epochs",
+    "contrast_head",
 }
 
 # What a stamp means by lacking a key: the first release wrote no defaults, and no stamp has the keys
@@ -41,6 +43,7 @@ _IMPLIED: dict[str, Any] = {
     "model_tweets": False,
     # contrast data
     "subtle_weight": 0,
+    "casual_weight": 0,
     # encoders
     "pooling": "mean",
     "batch": 32,

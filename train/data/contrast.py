@@ -18,7 +18,8 @@ from train.recipes.schema import ContrastSpec
 from train.seeding import generator
 
 EDITS, PAIRS, PLAIN = FOLDER / "edits.jsonl", FOLDER / "pairs.jsonl", FOLDER / "plain.jsonl"
-SUBTLE = FOLDER / "subtle.jsonl"
+SUBTLE, CASUAL = FOLDER / "subtle.jsonl", FOLDER / "casual.jsonl"
+JOKE_KINDS = {"pun", "deadpan", "irony", "riddle", "dialogue", "story", "slang"}
 
 Change = tuple[int, int, str]  # where it starts and ends in the corpus's text, and what stands there instead
 
@@ -35,12 +36,16 @@ def with_changes(text: str, changes: Sequence[Change]) -> str:
     return text
 
 
+def _extra_files(spec: ContrastSpec) -> dict[Path, float]:
+    """The files of unpaired texts that `spec` learns from, with their weights."""
+    weights = {SUBTLE: spec.subtle_weight, CASUAL: spec.casual_weight}
+    return {path: weight for path, weight in weights.items() if weight}
+
+
 def checksums(spec: ContrastSpec | None = None) -> dict[str, str]:
     """Of every file, or of those that `spec` learns from."""
-    paths = [EDITS, PAIRS, PLAIN]
-    if spec is None or spec.subtle_weight:
-        paths.append(SUBTLE)
-    return {path.name: checksum(path) for path in paths}
+    extras = [SUBTLE, CASUAL] if spec is None else _extra_files(spec)
+    return {path.name: checksum(path) for path in (EDITS, PAIRS, PLAIN, *extras)}
 
 
 def _records(path: Path) -> list[dict[str, Any]]:
@@ -62,12 +67,30 @@ def in_share(count: int, share: float, seed: int, purpose: str) -> NDArray[np.bo
     return generator(seed, "contrast", purpose).random(count) < share
 
 
-def subtle_examples(
+def extra_examples(
     spec: ContrastSpec, tasks: Sequence[Task], prepare: Callable[[str], str], share: float, seed: int
+) -> list[Examples]:
+    """That share of the subtle and the casual texts."""
+    found = []
+    for path, weight in _extra_files(spec).items():
+        records = _records(path)
+        records = list(compress(records, in_share(len(records), share, seed, path.stem)))
+        jokes = [prepare(record["text"]) for record in records if record["kind"] in JOKE_KINDS]
+        plain = [record for record in records if record["kind"] not in JOKE_KINDS]
+        found.append(joke_only(jokes, True, weight * spec.joke_weight, tasks))
+        found.append(_plain_examples(plain, weight, spec, tasks, prepare))
+    return found
+
+
+def _plain_examples(
+    records: list[dict[str, Any]],
+    weight: float,
+    spec: ContrastSpec,
+    tasks: Sequence[Task],
+    prepare: Callable[[str], str],
 ) -> Examples:
-    records = _records(SUBTLE)
-    chosen = compress(records, in_share(len(records), share, seed, "subtle"))
-    return joke_only([prepare(record["text"]) for record in chosen], False, spec.subtle_weight, tasks)
+    weights = np.array([spec.kind_weights.get(record["kind"], spec.plain_weight) for record in records])
+    return joke_only([prepare(record["text"]) for record in records], False, weight * weights, tasks)
 
 
 def written_examples(
@@ -88,5 +111,4 @@ def written_examples(
     setups = [prepare(pairs[row]["setup"]) for row in shown]
     examples = examples.with_twins(joke_only(setups, False, spec.setup_weight, tasks), shown)
 
-    weights = np.array([spec.kind_weights.get(record["kind"], spec.plain_weight) for record in plain])
-    return examples + joke_only([prepare(record["text"]) for record in plain], False, weights, tasks)
+    return examples + _plain_examples(plain, 1, spec, tasks, prepare)

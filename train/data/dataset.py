@@ -11,7 +11,7 @@ from sklearn.model_selection import StratifiedKFold
 
 from humor.members.features import Features
 from humor.preparation import Preparation, prepare
-from train.data.contrast import in_share, subtle_examples, written_examples
+from train.data.contrast import extra_examples, in_share, written_examples
 from train.data.corpus import Corpus, Rows
 from train.data.examples import Examples
 from train.data.features import fit_features
@@ -102,19 +102,18 @@ class Dataset:
         if key not in self._contrast:
             share = self.corpus.share_of_haha if spec.contrast.amount is None else spec.contrast.amount
             examples = written_examples(spec.contrast, spec.tasks, self.prepare, share, self.seed)
-            subtle = self.subtle(spec)
-            self._contrast[key] = examples + subtle if subtle else examples
+            # `amount` does not thin the subtle and casual texts.
+            extras = extra_examples(
+                spec.contrast, spec.tasks, self.prepare, self.corpus.share_of_haha, self.seed
+            )
+            self._contrast[key] = sum(extras, examples)
         return self._contrast[key]
 
-    def subtle(self, spec: MemberSpec) -> Examples | None:
-        """The subtle plain texts. They are few, so `amount` does not thin them."""
-        if not (spec.contrast and spec.contrast.subtle_weight and self.corpus.share_of_haha):
-            return None
-        return subtle_examples(spec.contrast, spec.tasks, self.prepare, self.corpus.share_of_haha, self.seed)
-
-    def count_written(self, spec: MemberSpec) -> int:
-        """How many model-written texts a member learns from, edits and set-ups included."""
-        rows = np.arange(len(self.texts))
-        edits = len(self.with_edits(self.labelled(spec), spec, rows).texts) - len(rows)
-        others = filter(None, [self.model_tweets(spec, rows), self.contrast(spec)])
-        return edits + sum(len(examples.texts) for examples in others)
+    def count_written(self, *stages: MemberSpec) -> int:
+        """How many different model-written texts a member learns from, edits and set-ups included."""
+        rows, texts = np.arange(len(self.texts)), set()
+        for spec in stages:
+            texts.update(self.with_edits(self.labelled(spec), spec, rows).texts[len(rows) :])
+            for examples in filter(None, [self.model_tweets(spec, rows), self.contrast(spec)]):
+                texts.update(examples.texts)
+        return len(texts)

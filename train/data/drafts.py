@@ -114,7 +114,7 @@ def store_edits(drafts: Path, originals: list[str], corpus: list[str], exam: lis
 
 @app.command()
 def main(
-    drafts: Annotated[Path, Argument(help="A folder with any of exam/, pairs/, plain/, subtle/ and edits/.")],
+    drafts: Annotated[Path, Argument(help="Holds any of exam/, pairs/, plain/, subtle/, casual/, edits/.")],
     data: Annotated[Path, Option(help="The corpus folder.")] = Path("data"),
 ) -> None:
     """Each folder of drafts replaces the file that is made from it."""
@@ -126,7 +126,7 @@ def main(
     exam = everyday.read_exam()["text"].tolist()
     if (drafts / "pairs").is_dir():
         store_pairs(drafts / "pairs", corpus, exam)
-    for path in (contrast.PLAIN, contrast.SUBTLE):
+    for path in (contrast.PLAIN, contrast.SUBTLE, contrast.CASUAL):
         if (drafts / path.stem).is_dir():
             store_plain(drafts / path.stem, path, corpus, exam)
     if (drafts / "edits").is_dir():

@@ -18,10 +18,11 @@ class Examples:
     targets: Array  # rows × the tasks' columns: probabilities and ratings
     weights: Array  # rows × tasks; 0 where a row says nothing of a task
     joke_row: NDArray[np.int64]  # for a flat twin or a set-up, the row of its joke; else UNPAIRED
+    is_contrast: NDArray[np.bool_]  # whether the row is contrast data
 
     @classmethod
     def unpaired(cls, texts: list[str], targets: Array, weights: Array) -> Self:
-        return cls(texts, targets, weights, np.full(len(texts), UNPAIRED))
+        return cls(texts, targets, weights, np.full(len(texts), UNPAIRED), np.zeros(len(texts), bool))
 
     @property
     def families(self) -> NDArray[np.int64]:
@@ -32,7 +33,8 @@ class Examples:
         """A twin whose joke is not taken becomes unpaired."""
         position = {row: index for index, row in enumerate(rows.tolist())}
         joke_row = np.array([position.get(row, UNPAIRED) for row in self.joke_row[rows].tolist()], np.int64)
-        return type(self)([self.texts[row] for row in rows], self.targets[rows], self.weights[rows], joke_row)
+        texts = [self.texts[row] for row in rows]
+        return type(self)(texts, self.targets[rows], self.weights[rows], joke_row, self.is_contrast[rows])
 
     def with_twins(self, twins: Self, joke_rows: NDArray[np.int64]) -> Self:
         """These examples followed by `twins`, each paired with its joke among the former."""
@@ -57,4 +59,5 @@ class Examples:
             np.concatenate([self.targets, other.targets]),
             np.concatenate([self.weights, other.weights]),
             np.concatenate([self.joke_row, shifted]),
+            np.concatenate([self.is_contrast, other.is_contrast]),
         )

@@ -1,6 +1,7 @@
 """Targets to learn from: the corpus's labels and votes, a language model's labels, a teacher's outputs."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 
 import numpy as np
 from scipy.special import expit, softmax
@@ -67,9 +68,9 @@ def from_teacher(texts: list[str], raw: Array, tasks: Sequence[Task]) -> Example
 
 
 def joke_only(texts: list[str], is_joke: bool, weight: float | Array, tasks: Sequence[Task]) -> Examples:
-    """Texts that teach the joke task and no other."""
+    """Contrast texts, which teach the joke task and no other."""
     targets = np.zeros((len(texts), sum(WIDTH[task] for task in tasks)))
     weights = np.zeros((len(texts), len(tasks)))
     targets[:, columns(tasks)["joke"]] = is_joke
     weights[:, tasks.index("joke")] = weight
-    return Examples.unpaired(texts, targets, weights)
+    return replace(Examples.unpaired(texts, targets, weights), is_contrast=np.ones(len(texts), bool))

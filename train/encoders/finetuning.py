@@ -18,7 +18,7 @@ from train.data.examples import Examples
 from train.data.restyling import vary
 from train.data.soft_labels import from_labels
 from train.encoders.loop import HeldOut, Job, RowBatch, Trainer, batches
-from train.encoders.losses import order_loss, summed_loss
+from train.encoders.losses import summed_loss, training_loss
 from train.encoders.spec import EncoderSpec
 from train.encoders.task_model import TaskModel
 from train.seeding import generator
@@ -100,11 +100,7 @@ def finetune(
     def loss(module: torch.nn.Module, rows: RowBatch, _: np.random.Generator) -> torch.Tensor:
         inputs = pad([ids[row] for row in rows], trainer.accelerator.device)
         raw = pool(module(**inputs).logits, inputs["attention_mask"])
-        batch = examples.take(rows)
-        total = summed_loss(raw, batch, spec.tasks, spec.loss_weights)
-        if spec.contrast:
-            total = total + spec.contrast.order_weight * order_loss(raw, batch, spec.tasks)
-        return total
+        return training_loss(raw, examples.take(rows), spec, model.has_contrast_head)
 
     def validate() -> HeldOut:
         assert held_out

@@ -1,6 +1,7 @@
 """The loss that an encoder is trained on."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 
 import numpy as np
 import torch
@@ -8,6 +9,9 @@ from torch.nn import functional
 
 from humor.tasks import RANGE, Array, Task, columns
 from train.data.examples import UNPAIRED, Examples
+from train.encoders.spec import EncoderSpec
+
+CORPUS_IN_CONTRAST_HEAD = 0.5  # what a corpus row weighs there
 
 
 def starting_bias(examples: Examples, tasks: Sequence[Task]) -> Array:
@@ -41,8 +45,31 @@ def summed_loss(
     return total
 
 
-def order_loss(raw: torch.Tensor, examples: Examples, tasks: Sequence[Task]) -> torch.Tensor:
+def order_loss(log_odds: torch.Tensor, examples: Examples) -> torch.Tensor:
     """The logistic loss of each joke's lead over its twin. What the two share cancels out."""
     twins = np.flatnonzero(examples.joke_row != UNPAIRED)
-    log_odds = raw[:, columns(tasks)["joke"].start]
     return functional.softplus(log_odds[twins] - log_odds[examples.joke_row[twins]]).sum()
+
+
+def _contrast_head_loss(log_odds: torch.Tensor, examples: Examples, tasks: Sequence[Task]) -> torch.Tensor:
+    weights = examples.weights[:, tasks.index("joke")] * np.where(
+        examples.is_contrast, 1, CORPUS_IN_CONTRAST_HEAD
+    )
+    jokes = replace(examples, targets=examples.targets[:, columns(tasks)["joke"]], weights=weights[:, None])
+    return summed_loss(log_odds[:, None], jokes, ["joke"], {})
+
+
+def training_loss(
+    raw: torch.Tensor, examples: Examples, spec: EncoderSpec, has_contrast_head: bool
+) -> torch.Tensor:
+    """With a contrast head, the last output, the other outputs learn nothing from contrast data."""
+    if has_contrast_head:
+        corpus = replace(examples, weights=examples.weights * ~examples.is_contrast[:, None])
+        total = summed_loss(raw, corpus, spec.tasks, spec.loss_weights)
+        total = total + _contrast_head_loss(raw[:, -1], examples, spec.tasks)
+    else:
+        total = summed_loss(raw, examples, spec.tasks, spec.loss_weights)
+    if spec.contrast:
+        log_odds = raw[:, -1 if has_contrast_head else columns(spec.tasks)["joke"].start]
+        total = total + spec.contrast.order_weight * order_loss(log_odds, examples)
+    return total

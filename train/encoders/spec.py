@@ -36,6 +36,10 @@ class EncoderSpec(MemberSpec):
     polish_rate: Rate = 6e-5
     polish_copies: Count = 1  # on all rows: copies from each teacher, and passes over model tweets
     polish_contrast: ContrastSpec | None = None  # in place of `contrast`, while polishing
+    # Without folds: a second model learns from no contrast data, and polishing starts from the two's mean.
+    corpus_only_epochs: int = Field(0, ge=0)
+    # Above 0, the contrast data polishes a head of its own, which has this share in the exported joke output.
+    contrast_head: Share = 0
     storage: Literal["float16", "int8"] = "float16"
 
     def check(self, name: str, recipe: Recipe) -> None:
@@ -45,6 +49,8 @@ class EncoderSpec(MemberSpec):
             raise ValueError(f"without cross_validate, {name} must be a member, and validation above 0")
         if self.polish_contrast and "joke" not in self.tasks:
             raise ValueError(f"{name} cannot learn from contrast data without the joke task")
+        if self.contrast_head and (self.pooling != "mean" or not self.polishing.contrast):
+            raise ValueError(f"{name}'s contrast_head needs mean pooling and contrast data")
         if self.teacher:
             teacher = recipe.members.get(self.teacher)
             if not isinstance(teacher, EncoderSpec) or teacher.tasks != self.tasks or teacher.teacher:
@@ -55,6 +61,13 @@ class EncoderSpec(MemberSpec):
         """The values that the polishing epochs run on."""
         contrast = self.polish_contrast or self.contrast
         return self.model_copy(update={"epochs": self.polish_epochs, "contrast": contrast})
+
+    @property
+    def corpus_only(self) -> Self:
+        """The values that the model without contrast data runs on."""
+        return self.model_copy(
+            update={"epochs": self.corpus_only_epochs, "contrast": None, "polish_copies": 1}
+        )
 
     def exported_models(self, folds: int) -> int:
         return super().exported_models(folds) if self.cross_validate else 1

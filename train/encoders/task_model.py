@@ -13,7 +13,7 @@ from tqdm import tqdm
 from transformers import AutoConfig, AutoTokenizer, PreTrainedModel
 
 from humor.members.encoder.checkpoint import HEADS, pad, pool
-from humor.tasks import WIDTH, Array
+from humor.tasks import WIDTH, Array, columns
 from train.data.examples import Examples
 from train.encoders.loop import batches
 from train.encoders.losses import starting_bias
@@ -27,6 +27,7 @@ class TaskModel:
         self, source: Path, spec: EncoderSpec, max_tokens: int, seed: int, accelerator: Accelerator
     ) -> None:
         self.source, self.spec, self.accelerator = source, spec, accelerator
+        self.has_contrast_head = False
         self.tokenizer = Tokenizer.from_file(str(source / "tokenizer.json"))
         self.tokenizer.no_padding()
         self.tokenizer.enable_truncation(max_tokens)
@@ -48,6 +49,16 @@ class TaskModel:
 
     def start_at_base_rates(self, examples: Examples) -> None:
         self.model.classifier.bias.data.copy_(torch.from_numpy(starting_bias(examples, self.spec.tasks)))
+
+    def add_contrast_head(self) -> None:
+        """One more output, the last, which starts as a copy of the joke task's."""
+        old, joke = self.model.classifier, columns(self.spec.tasks)["joke"].start
+        rows = [*range(old.out_features), joke]
+        self.model.classifier = torch.nn.Linear(old.in_features, len(rows))
+        self.model.classifier.load_state_dict(
+            {name: values[rows] for name, values in old.state_dict().items()}
+        )
+        self.model.config.num_labels, self.has_contrast_head = len(rows), True
 
     def rate_groups(self, scale: float = 1.0) -> list[dict[str, Any]]:
         """Freeze what the recipe freezes, and give the rest rates that rise with depth."""

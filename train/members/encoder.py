@@ -3,7 +3,7 @@
 import hashlib
 import json
 from collections.abc import Sequence
-from functools import cached_property
+from functools import cached_property, partial
 from pathlib import Path
 from typing import Any, Self
 
@@ -11,14 +11,14 @@ import numpy as np
 
 from humor.console import notify
 from humor.members.encoder.member import Encoder
-from humor.tasks import Array
+from humor.tasks import Array, columns
 from train.data import contrast
 from train.data.examples import Examples
 from train.encoders.base import check_base, read_revision, write_base
 from train.encoders.distillation import transfer_set, with_teacher_labels
 from train.encoders.domain_adaptation import adapt
 from train.encoders.finetuning import finetune, plan_epochs
-from train.encoders.merging import mean_weights
+from train.encoders.merging import mean_weights, mix_heads
 from train.encoders.spec import EncoderSpec
 from train.encoders.task_model import TaskModel
 from train.export.probes import fit_probes
@@ -121,8 +121,10 @@ class EncoderFitter(Fitter[EncoderSpec]):
             steps |= {self.store.fold(self.name, fold): count for fold in folds}
         if only_fold is None and not spec.cross_validate:
             steps[self._all_rows_folder] = self._count_steps(spec)
+        if only_fold is None and self._corpus_only_folder:
+            steps[self._corpus_only_folder] = self._count_steps(spec.corpus_only)
         if only_fold is None and self.final_folder and spec.polish_epochs:
-            steps[self.final_folder] = self._count_steps(spec.polishing)
+            steps[self._polished_folder] = self._count_steps(spec.polishing)
         return steps
 
     def fit_base(self) -> Path:
@@ -186,6 +188,30 @@ class EncoderFitter(Fitter[EncoderSpec]):
         return self.store.member(self.name) / f"all-rows-{self.spec.polish_copies}"
 
     @property
+    def _corpus_only_folder(self) -> Path | None:
+        spec = self.spec
+        if spec.cross_validate or not (
+            spec.corpus_only_epochs and spec.polish_epochs and self.data.corpus.share_of_haha
+        ):
+            return None
+        return self.store.member(self.name) / f"corpus-only-{spec.corpus_only_epochs}"
+
+    @property
+    def _has_contrast_head(self) -> bool:
+        return bool(self.spec.contrast_head and self.spec.polish_epochs and self.data.corpus.share_of_haha)
+
+    @property
+    def _polished_folder(self) -> Path:
+        spec = self.spec
+        name = "merged" if spec.cross_validate else "polished"
+        name += f"-{spec.polish_epochs}-{spec.polish_copies}-{round(spec.polish_rate * 1e9)}"
+        if spec.polish_contrast:
+            name += f"-{digest(stamp_values(spec.polish_contrast), contrast.checksums(spec.polish_contrast))}"
+        if self._corpus_only_folder:
+            name += f"-with-{self._corpus_only_folder.name}"
+        return self.store.member(self.name) / (f"{name}-two-heads" if self._has_contrast_head else name)
+
+    @property
     def final_folder(self) -> Path | None:
         """Of the one model that is exported in place of the folds, if there is one."""
         spec = self.spec
@@ -193,27 +219,41 @@ class EncoderFitter(Fitter[EncoderSpec]):
             return None
         if not spec.cross_validate and not spec.polish_epochs:
             return self._all_rows_folder
-        name = "merged" if spec.cross_validate else "polished"
-        name += f"-{spec.polish_epochs}-{spec.polish_copies}-{round(spec.polish_rate * 1e9)}"
-        if spec.polish_contrast:
-            name += f"-{digest(stamp_values(spec.polish_contrast), contrast.checksums(spec.polish_contrast))}"
-        return self.store.member(self.name) / name
+        if self._has_contrast_head:
+            return Path(f"{self._polished_folder}-mixed-{round(1000 * spec.contrast_head)}")
+        return self._polished_folder
+
+    def _fit_parents(self) -> list[Path]:
+        """The folders of the models whose mean is polished."""
+        spec = self.spec
+        if spec.cross_validate:
+            return self.fold_folders
+        parents = {self._all_rows_folder: ("all rows", spec)}
+        if self._corpus_only_folder:
+            parents[self._corpus_only_folder] = ("corpus only", spec.corpus_only)
+        for folder, (title, values) in parents.items():
+            if not folder.exists():
+                model = self._start(self.data.labelled(spec))
+                model.spec = values
+                self._fit_on_all_rows(title, model, spec.rate, folder)
+        return [*parents]
 
     def fit_final(self) -> None:
-        """Polish the mean of the folds' weights, or without folds a model that learnt from all rows."""
-        spec = self.spec
-        if not spec.cross_validate and not self._all_rows_folder.exists():
-            model = self._start(self.data.labelled(spec))
-            self._fit_on_all_rows("all rows", model, spec.rate, self._all_rows_folder)
-        if self.final_folder is None or self.final_folder.exists():
+        """Polish the mean of the folds' weights, or of the models that learnt from all rows."""
+        spec, final = self.spec, self.final_folder
+        parents = self._fit_parents()
+        if final is None or final.exists():
             return
-        if spec.cross_validate:
-            model = self.open_fold(0)
-            model.model.load_state_dict(mean_weights(self.fold_folders))
-        else:
-            model = self.open(self._all_rows_folder)
-        model.spec = spec.polishing
-        self._fit_on_all_rows("polishing", model, spec.polish_rate, self.final_folder)
+        if not self._polished_folder.exists():
+            model = self.open(parents[0])
+            model.model.load_state_dict(mean_weights(parents))
+            model.spec = spec.polishing
+            if self._has_contrast_head:
+                model.add_contrast_head()
+            self._fit_on_all_rows("polishing", model, spec.polish_rate, self._polished_folder)
+        if self._has_contrast_head:
+            joke = columns(spec.tasks)["joke"].start
+            self.store.write(final, partial(mix_heads, self._polished_folder, joke, spec.contrast_head))
 
     def _fit_on_all_rows(self, title: str, model: TaskModel, rate: float, folder: Path) -> None:
         data = self.data
@@ -252,12 +292,8 @@ class EncoderFitter(Fitter[EncoderSpec]):
         )
 
     def count_written(self) -> int:
-        """The subtle texts may come in only while polishing."""
-        spec, count = self.spec, super().count_written()
-        if self.final_folder and spec.polish_epochs and not (spec.contrast and spec.contrast.subtle_weight):
-            subtle = self.data.subtle(spec.polishing)
-            count += len(subtle.texts) if subtle else 0
-        return count
+        polishes = self.final_folder and self.spec.polish_epochs
+        return self.data.count_written(self.spec, self.spec.polishing if polishes else self.spec)
 
     def export(self, folder: Path) -> None:
         sources = [self.final_folder] if self.final_folder else self.fold_folders

@@ -53,7 +53,8 @@ class ContrastSpec(Values):
     edit_weight: Weight = 1  # of a corpus joke with its humor edited out; 0 leaves those out
     plain_weight: Weight = 1
     kind_weights: dict[str, Weight] = {}  # in place of plain_weight, for some kinds of plain text
-    subtle_weight: Weight = 0  # of a subtle plain text; 0 leaves those out
+    subtle_weight: Weight = 0  # a factor on those weights, for a subtle text; 0 leaves those out
+    casual_weight: Weight = 0  # likewise, for a casual text
     passes: Count = 1  # an encoder's passes over the written texts, spread over its epochs
     order_weight: Weight = 1  # of an encoder's loss for not ranking a joke above its twin
 
