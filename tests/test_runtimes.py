@@ -66,3 +66,14 @@ def test_a_finished_run_is_exported_in_8_bits_without_training(smoke_run, smoke_
     assert (tmp_path / "run/log.jsonl").read_text().count('"step"') == steps
     found, expected = ([each.joke_probability for each in one.predict(TEXTS)] for one in (light, smoke_model))
     assert np.allclose(found, expected, atol=0.03)
+
+
+def test_worker_processes_give_the_same_file(tmp_path):
+    (tmp_path / "a.txt").write_text(
+        "\n".join([*(f"{STATEMENT} {number}" for number in range(200)), "t.co/a"]), "utf-8"
+    )
+    one, two = (
+        python("-m", "humor", "score", tmp_path / "a.txt", "--workers", count, check=True) for count in (1, 2)
+    )
+    assert (one.stdout, one.stderr) == (two.stdout, two.stderr)
+    assert len(one.stdout.splitlines()) == 202

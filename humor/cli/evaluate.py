@@ -44,7 +44,7 @@ def evaluate(
     from humor.cli.plain_text import describe_metrics, describe_slices
     from humor.evaluation.metrics import intervals
     from humor.files.columns import column_cells
-    from humor.files.scoring import gold_labels
+    from humor.files.scored import gold_labels
 
     table, texts = read_with_notices(gold_file, column, skip_retweets, encoding=encoding, header=header)
     labels = gold_labels(table, label_column)

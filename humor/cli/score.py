@@ -43,9 +43,13 @@ def score(
     split: Annotated[
         Split | None, Option(help="In a txt: a tweet on each line, or between empty lines.")
     ] = None,
+    workers: Annotated[
+        int | None, Option(min=1, help="Processes. Default: one for each core, for a long file.")
+    ] = None,
 ) -> None:
     """Score every row of a file."""
-    from humor.files import layouts, scoring
+    from humor.files import layouts
+    from humor.files.scored import COLUMNS
     from humor.files.writing import check_destination, count_guarded, write_csv, write_table
 
     if output:
@@ -55,9 +59,9 @@ def score(
     )
     if layout != Format.TABLE:
         layouts.id_column(table)
-    elif (names := layouts.result_columns(table)) != [*scoring.COLUMNS]:
+    elif (names := layouts.result_columns(table)) != [*COLUMNS]:
         notify(f"The file already has result columns. They are kept; the new ones are {names[0]} and so on.")
-    scored = score_with_progress(model, device, texts, joke_share, threshold)
+    scored = score_with_progress(model, device, texts, joke_share, threshold, workers)
     result = layouts.lay_out(table, scored, layout, output.suffix if output else "", funniest_first)
     if not output:
         write_csv(result, sys.stdout, guarded=False)

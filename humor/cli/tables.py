@@ -7,9 +7,10 @@ import humor
 from humor.console import notify
 
 if TYPE_CHECKING:
-    from humor.files.scoring import Scored
+    from humor.files.scored import Scored
     from humor.files.table import Table
 
+ROWS_A_WORKER = 2000  # fewer would not repay its start
 # The option that answers a note, by words of the note.
 _REMEDIES = {
     "name its encoding": "--encoding NAME",
@@ -43,19 +44,28 @@ def label_hint(table: "Table") -> str:
 
 
 def score_with_progress(
-    source: str | None, device: str | None, texts: list[str], joke_share: str | None, threshold: str | None
+    source: str | None,
+    device: str | None,
+    texts: list[str],
+    joke_share: str | None,
+    threshold: str | None,
+    workers: int | None = None,
 ) -> "Scored":
     from tqdm import tqdm
 
     from humor.adapt.share import AUTO
     from humor.files.scoring import Scoring
+    from humor.members.encoder.threads import MOST_THREADS, cores
 
     model = humor.load(
         source, device=device, joke_share=None if joke_share == AUTO else joke_share, threshold=threshold
     )
     scoring = Scoring(model, texts)
+    if workers is None:
+        worthwhile = min(cores(), len(texts) // ROWS_A_WORKER)
+        workers = worthwhile if model.ensemble.is_light and worthwhile > MOST_THREADS else 1
     with tqdm(total=len(texts), unit=" tweets", disable=None, leave=False, miniters=1) as bar:
-        for rows in scoring.steps():
+        for rows in scoring.steps_in_processes(workers) if workers > 1 else scoring.steps():
             bar.update(rows)
     scored = scoring.result().assuming(model, joke_share, threshold)
     for remark in scored.remarks():

@@ -5,7 +5,7 @@ from dataclasses import replace
 from itertools import count
 
 from humor.errors import HumorError
-from humor.files.scoring import COLUMNS, Scored
+from humor.files.scored import COLUMNS, Scored
 from humor.files.table import Table, cell_text
 from humor.files.workbook import CELL_CHARACTERS
 

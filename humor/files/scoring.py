@@ -1,118 +1,56 @@
 """Score every row of a table."""
 
+import multiprocessing
+import os
+import signal
 import time
-from collections import Counter
 from collections.abc import Iterator
-from dataclasses import dataclass, replace
-from functools import cached_property
-from typing import Self
+from concurrent.futures import BrokenExecutor, ProcessPoolExecutor
+from functools import partial
+from typing import NamedTuple
 
 import numpy as np
 
-from humor.adapt.share import AUTO, estimate_share, histograms_of
-from humor.bundle.scores import Metrics
-from humor.ensemble.blend import with_derived
-from humor.ensemble.prior import shifted
 from humor.errors import HumorError, Message
-from humor.evaluation.labels import Labels, read_labels
-from humor.evaluation.metrics import BatchPrediction, as_batch, measure
-from humor.evaluation.slices import by_length, by_value, measure_slices
-from humor.files.columns import column_cells
-from humor.files.table import Row, Table
+from humor.evaluation.metrics import BatchPrediction, as_batch
+from humor.files.scored import Scored
 from humor.model import CHUNK, Model
-from humor.results import JokeShare
-from humor.tasks import MECHANISMS, TARGETS, Array, Task
+from humor.tasks import Array, Task
 from humor.text import check
 
-COLUMNS = ("joke_probability", "is_joke", "funniness", "expected_funniness", "mechanism", "targets", "notice")
-_STEP_SECONDS, _FIRST_STEP = 0.7, 8
+_STEP_SECONDS, _FIRST_STEP, _USUAL_STEP = 0.7, 8, 128
 
 
-@dataclass(frozen=True)
-class Scored:
-    """Results without the predictions' details, which would fill memory in a long file."""
+class _Part(NamedTuple):
+    """Of some texts, by their places among them."""
 
-    texts: list[str]
-    positions: list[int]  # the texts that could be scored
-    predicted: BatchPrediction  # for those
-    notices: dict[int, str]  # by position
-    refusals: dict[int, Message]  # for the others: why not
-    estimate: JokeShare | None = None
+    values: dict[Task, Array]  # of those that are not refused
+    notices: dict[int, str]
+    refusals: dict[int, Message]
 
-    def assuming(self, model: Model, joke_share: float | str | None, threshold: float | str | None) -> Self:
-        """As `Model.assuming`, without scoring again. The share may be "auto"."""
-        values, estimate = dict(self.predicted.values), None
-        if not self.positions:
-            return self
-        if joke_share == AUTO:
-            estimate = estimate_share(histograms_of(model.manifest), values["joke"][:, 0])
-        assumed = model.assuming(estimate.share if estimate else joke_share, threshold).assumptions
-        if assumed.odds_ratio != 1:
-            joke, task = shifted(values["joke"], assumed.odds_ratio), model.manifest.funniness_task
-            rating = values[task] * (1 if task == "funniness" else joke / np.maximum(values["joke"], 1e-12))
-            values |= with_derived({"joke": joke, task: rating})
-        predicted = replace(self.predicted, values=values, threshold=assumed.threshold)
-        return replace(self, predicted=predicted, estimate=estimate)
 
-    def _result(self, row: int) -> Row:
-        values = {task: each[row] for task, each in self.predicted.values.items()}
-        targets = sorted(zip(-values.get("targets", np.empty(0)), TARGETS, strict=False))
-        return [
-            round(float(values["joke"][0]), 6),
-            int(values["joke"][0] >= self.predicted.threshold),
-            round(float(values["funniness"][0]), 6),
-            round(float(values["expected_funniness"][0]), 6),
-            MECHANISMS[values["mechanism"].argmax()] if "mechanism" in values else "",
-            ";".join(name for negated, name in targets if -negated >= self.predicted.target_threshold),
-            self.notices.get(self.positions[row], ""),
-        ]
+def _score_part(model: Model, texts: list[str]) -> _Part:
+    refusals = {}
+    for place, text in enumerate(texts):
+        try:
+            check(text)
+        except HumorError as error:
+            refusals[place] = error.message
+    valid = [place for place in range(len(texts)) if place not in refusals]
+    predictions = model.predict([texts[place] for place in valid])
+    notices = {
+        place: each.notices[0].message for place, each in zip(valid, predictions, strict=True) if each.notices
+    }
+    return _Part(as_batch(predictions, 0.5).values if predictions else {}, notices, refusals)
 
-    @cached_property
-    def results(self) -> list[Row]:
-        """One for each text, in the order of COLUMNS."""
-        results = {position: self._result(row) for row, position in enumerate(self.positions)}
-        for position, reason in self.refusals.items():
-            results[position] = [*[None] * (len(COLUMNS) - 1), Message("Not scored. {reason}", reason=reason)]
-        return [results[position] for position in range(len(self.texts))]
 
-    def remarks(self) -> list[str]:
-        """Why rows were not scored, and the share of jokes if it was estimated."""
-        reasons = {reason.template: reason for reason in reversed(self.refusals.values())}
-        counts = Counter(reason.template for reason in self.refusals.values())
-        template = "{count:,} of {rows:,} rows were not scored. {reason}"
-        found = [
-            Message(template, count=n, rows=len(self.texts), reason=reasons[kind])
-            for kind, n in counts.items()
-        ]
-        if self.estimate:
-            template = "Estimated share of jokes: {share:.1%} (95% interval {low:.1%} to {high:.1%})."
-            found.append(Message(template, **self.estimate.to_dict()))
-        return [*found]
-
-    def gold(self, labels: Labels) -> Labels:
-        """Of all the rows' labels, those that go with `predicted`."""
-        return labels.take(np.array(self.positions, int))
-
-    def measure(self, labels: Labels) -> Metrics:
-        return measure(self.predicted, self.gold(labels))
-
-    def slices(self, table: Table, column: str | None, labels: Labels | None) -> dict[str, Metrics]:
-        """By that column's values, or without one by length."""
-        if column is None:
-            slices = by_length([self.texts[position] for position in self.positions])
-        else:
-            cells = column_cells(table, column, "--by")
-            slices = by_value([cells[position] for position in self.positions])
-        return measure_slices(slices, self.predicted, labels and self.gold(labels))
-
-    def funniest_first(self) -> list[int]:
-        """Row numbers by expected funniness, with the rows that were not scored last."""
-        column = COLUMNS.index("expected_funniness")
-        return sorted(range(len(self.results)), key=lambda row: -(self.results[row][column] or -1))
+def _start_worker() -> None:
+    signal.signal(signal.SIGINT, signal.SIG_IGN)  # the parent ends it
+    os.environ["OMP_NUM_THREADS"] = "1"
 
 
 class Scoring:
-    """Scores texts in steps of under a second, so that a caller can show progress or stop.
+    """Scores texts in steps of about a second, so that a caller can show progress or stop.
 
     It uses the bundle as it is stored. `Scored.assuming` applies a share of jokes or a threshold.
     """
@@ -123,34 +61,55 @@ class Scoring:
         self._notices: dict[int, str] = {}
         self._refusals: dict[int, Message] = {}
 
-    def _score(self, positions: list[int]) -> None:
-        for position in positions:
-            try:
-                check(self._texts[position])
-            except HumorError as error:
-                self._refusals[position] = error.message
+    def _keep(self, positions: list[int], part: _Part) -> int:
+        self._notices |= {positions[place]: notice for place, notice in part.notices.items()}
+        self._refusals |= {positions[place]: reason for place, reason in part.refusals.items()}
         valid = [position for position in positions if position not in self._refusals]
-        if predictions := self._model.predict([self._texts[position] for position in valid]):
-            for task, values in as_batch(predictions, 0.5).values.items():
-                if task not in self._values:
-                    self._values[task] = np.empty((len(self._texts), values.shape[1]))
-                self._values[task][valid] = values
-        pairs = zip(valid, predictions, strict=True)
-        self._notices |= {position: each.notices[0].message for position, each in pairs if each.notices}
+        for task, values in part.values.items():
+            if task not in self._values:
+                self._values[task] = np.empty((len(self._texts), values.shape[1]))
+            self._values[task][valid] = values
+        return len(positions)
+
+    def _windows(self) -> Iterator[list[int]]:
+        """Positions, longest text first within each: texts of like length fill the encoder's batches best."""
+        for start in range(0, len(self._texts), CHUNK):
+            window = range(start, min(start + CHUNK, len(self._texts)))
+            yield sorted(window, key=lambda position: -len(self._texts[position]))
+
+    def _texts_at(self, positions: list[int]) -> list[str]:
+        return [self._texts[position] for position in positions]
 
     def steps(self) -> Iterator[int]:
-        """Each gives the number of rows that it did. Texts of like length fill the encoder's batches best."""
+        """Each gives the number of rows that it did."""
         size = _FIRST_STEP
-        for start in range(0, len(self._texts), 2 * CHUNK):
-            window = range(start, min(start + 2 * CHUNK, len(self._texts)))
-            waiting = sorted(window, key=lambda position: -len(self._texts[position]))
-            size = min(size, 16 * _FIRST_STEP)  # the texts are long again
+        for waiting in self._windows():
+            size = min(size, _USUAL_STEP)  # the texts are long again
             while waiting:
                 began, step, waiting = time.monotonic(), waiting[:size], waiting[size:]
-                self._score(step)
+                self._keep(step, _score_part(self._model, self._texts_at(step)))
                 pace = len(step) / max(time.monotonic() - began, 1e-3)
-                size = max(1, min(int(pace * _STEP_SECONDS), 4 * size, CHUNK))
+                size = max(1, min(int(pace * _STEP_SECONDS), 4 * size))
                 yield len(step)
+
+    def steps_in_processes(self, count: int) -> Iterator[int]:
+        """Threads share one interpreter, which cannot feed more than a few cores."""
+        steps = [
+            window[start : start + _USUAL_STEP]
+            for window in self._windows()
+            for start in range(0, len(window), _USUAL_STEP)
+        ]
+        pool = ProcessPoolExecutor(count, multiprocessing.get_context("spawn"), _start_worker)
+        try:
+            yield from map(
+                self._keep, steps, pool.map(partial(_score_part, self._model), map(self._texts_at, steps))
+            )
+        except BrokenExecutor as error:
+            raise HumorError(
+                Message("A worker process died, perhaps for lack of memory. Lower --workers.")
+            ) from error
+        finally:
+            pool.shutdown(cancel_futures=True)
 
     def result(self) -> Scored:
         positions = [position for position in range(len(self._texts)) if position not in self._refusals]
@@ -168,11 +127,3 @@ def score_texts(model: Model, texts: list[str]) -> Scored:
     for _ in scoring.steps():
         pass
     return scoring.result().assuming(model, model.assumptions.joke_share, model.assumptions.given_threshold)
-
-
-def gold_labels(table: Table, label_column: str | None = None) -> Labels | None:
-    """The table's labels, if it has any."""
-    labels = read_labels(table, label_column)
-    return (
-        labels if any(labels.known(t).any() for t in ("joke", "funniness", "mechanism", "targets")) else None
-    )

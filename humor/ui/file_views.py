@@ -9,7 +9,7 @@ from humor.evaluation.labels import Labels
 from humor.evaluation.metrics import BINS, TITLES, calibration_bins
 from humor.files.columns import column_names
 from humor.files.reading import SUFFIXES, UNKNOWN_SUFFIX
-from humor.files.scoring import COLUMNS, Scored
+from humor.files.scored import COLUMNS, Scored
 from humor.files.table import Limits, cell_text
 from humor.ui.rendering import render
 from humor.ui.scored_file import ScoredFile

@@ -13,7 +13,7 @@ from humor.ensemble.choice import Choice, choose
 from humor.errors import HumorError, Message
 from humor.evaluation.labels import Labels
 from humor.explain.similar import LabelledTexts
-from humor.files.scoring import Scored
+from humor.files.scored import Scored
 from humor.members.encoder.ablation import Head
 from humor.model import Model
 from humor.text import check

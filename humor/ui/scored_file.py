@@ -10,7 +10,7 @@ from gradio.utils import get_upload_folder
 from humor.errors import HumorError, Message
 from humor.evaluation.labels import Labels, possible_label_columns
 from humor.files import layouts
-from humor.files.scoring import COLUMNS, Scored, gold_labels
+from humor.files.scored import COLUMNS, Scored, gold_labels
 from humor.files.table import Table
 from humor.files.writing import count_guarded, write_table
 

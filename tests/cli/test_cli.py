@@ -8,7 +8,7 @@ import sys
 import pytest
 
 from humor.files.reading import read_table
-from humor.files.scoring import COLUMNS
+from humor.files.scored import COLUMNS
 from humor.ui.views import VIEWS
 from tests.conftest import JOKE, ROOT, STATEMENT, python
 

@@ -12,6 +12,7 @@ from humor import HumorError
 from humor.files import layouts, scoring, writing
 from humor.files.columns import ColumnError
 from humor.files.reading import read_table
+from humor.files.scored import COLUMNS
 from humor.files.table import Limits, Table, cell_text
 from humor.files.writing import write_table
 
@@ -194,7 +195,7 @@ def test_bad_cells_get_a_notice_and_old_results_are_kept(model):
         ["text", "Funniness"], [["NA", "old"], ["", "old"], ["a" * 40_000, "old"], ["ja " * 300, "old"]]
     )
     result = layouts.lay_out(table, scoring.score_texts(model, table.texts()), "table", ".xlsx")
-    assert result.columns == [*table.columns, *(f"{name}_2" for name in scoring.COLUMNS)]
+    assert result.columns == [*table.columns, *(f"{name}_2" for name in COLUMNS)]
     assert [row[:2] for row in result.rows] == table.rows
     assert [row[2] is None for row in result.rows] == [False, True, True, False]
     notices = [row[-1] for row in result.rows]

@@ -14,12 +14,13 @@ from tests.conftest import start
 from train.data import contrast, drafts, everyday
 from train.data.drafts import changes_between
 from train.data.duplicates import nearest, repeats, shares_a_passage
-from train.data.examples import UNPAIRED
+from train.data.examples import UNPAIRED, Examples
 from train.data.restyling import bare, retype
 from train.data.soft_labels import joke_only
 from train.encoders.finetuning import family_batches, plan_epochs
 from train.encoders.loop import share_of_batch
-from train.encoders.losses import order_loss
+from train.encoders.losses import order_loss, training_loss
+from train.encoders.merging import mix_heads
 from train.export.everyday_scores import everyday_scores
 from train.recipes.loading import load_recipe
 from train.recipes.schema import ContrastSpec
@@ -66,7 +67,7 @@ def test_pairs_stay_together_and_are_retyped_alike():
 
 def test_the_order_loss_sees_only_the_gap_within_a_pair():
     def loss(*log_odds):
-        return order_loss(torch.tensor(log_odds)[:, None], pairs(1), JOKE_TASK).item()
+        return order_loss(torch.tensor(log_odds), pairs(1)).item()
 
     assert loss(3.0, -3.0) < 0.01 < loss(0.0, 0.0) < loss(-1.0, 1.0)
     assert loss(9.0, 8.0) == pytest.approx(loss(-4.0, -5.0))
@@ -136,7 +137,10 @@ def test_the_exam_has_every_kind_in_both_halves_and_a_twin_for_each_joke():
 
 
 def test_nothing_like_the_exam_or_the_kept_out_lines_is_trained_on():
-    texts = written().texts + contrast.subtle_examples(ContrastSpec(), JOKE_TASK, str, 1, seed=0).texts
+    extras = contrast.extra_examples(
+        ContrastSpec(subtle_weight=1, casual_weight=1), JOKE_TASK, str, 1, seed=0
+    )
+    texts = sum(extras, written()).texts
     assert len(texts) > 15_000
     held_out = everyday.read_exam()["text"].tolist() + json.loads(drafts.KEPT_OUT.read_bytes())
     assert nearest(held_out, texts).max() < 0.6
@@ -222,9 +226,31 @@ def test_polishing_has_its_own_contrast_data_and_keeps_the_first_stage(
         return {title: set(weights) for title, weights in trained}
 
     first = weights_by_stage(7)
-    assert list(first) == ["minilm, all rows", "minilm, polishing"]
-    assert 7 in first["minilm, polishing"] - first["minilm, all rows"]
+    assert list(first) == ["minilm, all rows", "minilm, corpus only", "minilm, polishing"]
+    assert 7 * 2.5 in first["minilm, polishing"] - first["minilm, all rows"]
+    assert first["minilm, corpus only"] == {1}
     assert weights_by_stage(7) == {}
     again = weights_by_stage(9)
     assert list(again) == ["minilm, polishing"]
-    assert 9 in again["minilm, polishing"]
+    assert 9 * 2.5 in again["minilm, polishing"]
+
+
+def test_contrast_data_teaches_its_own_head_alone():
+    spec = load_recipe("compact").members["minilm"].polishing.model_copy(update={"tasks": JOKE_TASK})
+    corpus = Examples.unpaired(["Uno."], np.ones((1, 1)), np.ones((1, 1)))
+    raw = torch.zeros(3, 2, requires_grad=True)
+    training_loss(raw, corpus + pairs(1), spec, has_contrast_head=True).backward()
+    assert raw.grad.sign().tolist() == [[-1, -1], [0, -1], [0, 1]]
+
+
+def test_mixed_heads_give_the_mix_of_their_outputs(compact_run, tmp_path):
+    fitter = compact_run.fitters["minilm"]
+    model = fitter.open(fitter.final_folder)
+    model.add_contrast_head()
+    model.model.classifier.weight.data[-1] *= -2
+    both = model.outputs(["Hola, ¿qué tal?"], "")[0]
+    model.save(tmp_path / "two")
+    mix_heads(tmp_path / "two", 0, 0.25, tmp_path / "one")
+    mixed = fitter.open(tmp_path / "one").outputs(["Hola, ¿qué tal?"], "")[0]
+    assert abs(both[0] - both[-1]) > 1
+    assert mixed == pytest.approx([0.75 * both[0] + 0.25 * both[-1], *both[1:-1]], abs=0.05)

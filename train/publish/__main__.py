@@ -16,6 +16,8 @@ app = make_app(
     "Put a bundle, or the app, on Hugging Face. Log in first with `hf auth login`, or set HF_TOKEN."
 )
 
+_MEMBER_FILES = ("/weights.safetensors", "/examples.json", "/examples.safetensors")
+
 Repo = Annotated[str, Argument(help="user/name; created if need be.")]
 Private = Annotated[bool, Option("--private", help="Make the repo private. Without it, a new one is public.")]
 
@@ -33,7 +35,7 @@ def publish_model(bundle: Path, repo: Repo, private: Private = False) -> None:
     named: Files = {**files, CARD: card.replace(UNPUBLISHED, repo).encode()}
 
     def is_bundle_file(name: str) -> bool:
-        return name.startswith("features/") or "/fold-" in name or name.endswith("/weights.safetensors")
+        return name.startswith("features/") or "/fold-" in name or name.endswith(_MEMBER_FILES)
 
     print(upload(repo, "model", named, is_bundle_file, private))
 

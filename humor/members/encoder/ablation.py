@@ -6,11 +6,10 @@ from dataclasses import dataclass
 import numpy as np
 
 from humor.members.encoder.network import Network
+from humor.members.encoder.threads import side_by_side
 from humor.tasks import Array
 
 Head = tuple[int, int]  # its layer, and its place there
-
-_BATCH_TOKENS = 400
 
 
 @dataclass(frozen=True)
@@ -44,13 +43,18 @@ def without_each_head(network: Network, ids: list[int]) -> tuple[Array, Array]:
     """
     all_on = np.ones((1, network.heads), np.float32)
     one_off = 1 - np.eye(network.heads, dtype=np.float32)
-    size = max(1, _BATCH_TOKENS // len(ids))
-    below, outputs = network.embed(ids), []
+    size = max(1, network.batch_tokens // len(ids))
+    inputs = [network.embed(ids)]
     for layer in range(network.layers):
-        for start in range(0, network.heads, size):
-            states = network.run_layer(layer, below, one_off[start : start + size]).states
-            for later in range(layer + 1, network.layers):
-                states = network.run_layer(later, states, all_on).states
-            outputs.append(network.read_out(states))
-        below = network.run_layer(layer, below, all_on).states
-    return network.read_out(below)[0], np.concatenate(outputs).reshape(network.layers, network.heads, -1)
+        inputs.append(network.run_layer(layer, inputs[-1], all_on).states)
+
+    def outputs(first: Head) -> Array:
+        layer, head = first
+        states = network.run_layer(layer, inputs[layer], one_off[head : head + size]).states
+        for later in range(layer + 1, network.layers):
+            states = network.run_layer(later, states, all_on).states
+        return network.read_out(states)
+
+    firsts = [(layer, head) for layer in range(network.layers) for head in range(0, network.heads, size)]
+    each = np.concatenate(side_by_side(outputs, firsts, network.threads))
+    return network.read_out(inputs[-1])[0], each.reshape(network.layers, network.heads, -1)

@@ -43,6 +43,8 @@ def pool(values: torch.Tensor, mask: torch.Tensor) -> torch.Tensor:
 class CheckpointNetwork:
     """A checkpoint stored in half precision, and computed in full, which CPUs are faster at."""
 
+    threads = 1  # torch has its own
+
     def __init__(self, folder: Path, entry: MemberEntry, device: str) -> None:
         bars = logging.is_progress_bar_enabled()
         logging.disable_progress_bar()
@@ -71,6 +73,7 @@ class CheckpointNetwork:
             self._model.to(device).eval()
         except (AssertionError, RuntimeError, ImportError) as error:
             raise HumorError(f"Cannot use the device {device}: {str(error).splitlines()[0]}") from error
+        self.batch_tokens = 256 if device == "cpu" else 4096
         self._device, self._pooling = device, entry.pooling
         self.layers, self.heads = self._model.config.num_hidden_layers, self._model.config.num_attention_heads
 

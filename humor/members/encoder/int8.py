@@ -11,6 +11,7 @@ from safetensors.numpy import load_file
 from humor.bundle.manifest import MemberEntry
 from humor.members.encoder.int8_graph import Graph
 from humor.members.encoder.network import LayerRun
+from humor.members.encoder.threads import threads
 from humor.tasks import Array
 
 WEIGHTS = "model-int8.safetensors"
@@ -18,10 +19,13 @@ MODEL_TYPES = ("bert", "roberta", "xlm-roberta")
 
 
 class Int8Network:
+    batch_tokens = 96  # few enough to stay in a core's cache
+
     def __init__(self, folder: Path, entry: MemberEntry) -> None:
         self._folder, self._pooling = folder, entry.pooling
         self._config = config = json.loads((folder / "config.json").read_bytes())
         self.layers, self.heads = config["num_hidden_layers"], config["num_attention_heads"]
+        self.threads = threads()
         weights = load_file(folder / WEIGHTS)
         graph = Graph(weights, config)
         self._hidden = [graph.normalise("embeddings", "embeddings.LayerNorm")]

@@ -4,7 +4,6 @@ Activations are quantised within each token, never across a batch, integer produ
 a batch holds texts of one length with no padding. A text's score therefore does not depend on its neighbours.
 """
 
-import os
 from functools import cache
 from typing import Any, NamedTuple
 
@@ -16,7 +15,6 @@ from humor.members.encoder.onnx_writer import CONTRIB
 from humor.tasks import Array
 
 _MIDDLE = np.array(128, np.uint8)
-_MOST_THREADS = 4  # a container sees its host's cores; a tweet is too small to use many anyway
 
 
 def _scalar(value: float) -> Array:
@@ -25,13 +23,9 @@ def _scalar(value: float) -> Array:
 
 def _session(model: bytes) -> onnxruntime.InferenceSession:
     options = onnxruntime.SessionOptions()
-    threads = os.environ.get("OMP_NUM_THREADS", "")
-    options.intra_op_num_threads = (
-        int(threads) if threads.isdecimal() else min(os.cpu_count() or 1, _MOST_THREADS)
-    )
+    options.intra_op_num_threads = 1  # whole batches side by side do better than one batch split up
     options.enable_mem_pattern = False  # it would remember a plan for every batch shape
     options.log_severity_level = 3
-    options.add_session_config_entry("session.force_spinning_stop", "1")
     onnxruntime.disable_telemetry_events()
     return onnxruntime.InferenceSession(model, options, ["CPUExecutionProvider"])
 

@@ -9,10 +9,9 @@ from tokenizers import Encoding, Tokenizer
 
 from humor.bundle.manifest import MemberEntry
 from humor.members.encoder.network import Network
+from humor.members.encoder.threads import side_by_side
 from humor.members.features import TextBatch
 from humor.tasks import Array
-
-_BATCH_TOKENS = 256  # small enough to stay in cache, and to let other visitors' requests in
 
 
 def _open_network(folder: Path, entry: MemberEntry, device: str) -> Network:
@@ -26,18 +25,17 @@ def _open_network(folder: Path, entry: MemberEntry, device: str) -> Network:
     return CheckpointNetwork(folder, entry, device)
 
 
-def _by_length(compute: Callable[[list[list[int]]], Array], ids: list[list[int]]) -> Array:
+def _by_length(network: Network, compute: Callable[[list[list[int]]], Array], ids: list[list[int]]) -> Array:
     """Run on batches of one length each, so that nothing is spent on padding."""
     groups = defaultdict(list)
     for row, tokens in enumerate(ids):
         groups[len(tokens)].append(row)
-    order, results = [], []
-    for length, rows in groups.items():
-        step = max(1, _BATCH_TOKENS // length)
+    order, batches = [], []
+    for length, rows in sorted(groups.items(), reverse=True):
+        step = max(1, network.batch_tokens // length)
         order += rows
-        for start in range(0, len(rows), step):
-            results.append(compute([ids[row] for row in rows[start : start + step]]))
-    return np.concatenate(results)[np.argsort(order)]
+        batches += [[ids[row] for row in rows[start : start + step]] for start in range(0, len(rows), step)]
+    return np.concatenate(side_by_side(compute, batches, network.threads))[np.argsort(order)]
 
 
 class Encoder:
@@ -60,19 +58,19 @@ class Encoder:
         """Folds × texts × outputs."""
         ids = self._ids(batch.texts)
         networks = self.networks[:1] if first_fold_only else self.networks
-        return np.stack([_by_length(network.outputs, ids) for network in networks])
+        return np.stack([_by_length(network, network.outputs, ids) for network in networks])
 
     def layer_means(self, texts: Sequence[str], fold: int) -> Array:
-        return _by_length(self.networks[fold].layer_means, self._ids(texts))
+        return _by_length(self.networks[fold], self.networks[fold].layer_means, self._ids(texts))
 
     def pooled(self, texts: Sequence[str], fold: int) -> Array:
-        return _by_length(self.networks[fold].pooled, self._ids(texts))
+        return _by_length(self.networks[fold], self.networks[fold].pooled, self._ids(texts))
 
     def embed(self, texts: Sequence[str], fold: int) -> Array:
         """Texts × width: the last layer's means."""
         network = self.networks[fold]
         ids = self._ids(texts or [""])  # so that no texts still give a width
-        return _by_length(lambda batch: network.layer_means(batch)[:, -1], ids)[: len(texts)]
+        return _by_length(network, lambda batch: network.layer_means(batch)[:, -1], ids)[: len(texts)]
 
     def encode(self, text: str) -> Encoding:
         return self._tokenizer.encode(text)

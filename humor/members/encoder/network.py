@@ -17,6 +17,8 @@ class Network(Protocol):
 
     layers: int
     heads: int
+    threads: int  # calls that are worth making at once
+    batch_tokens: int  # in one call
 
     def outputs(self, ids: list[list[int]]) -> Array:
         """Texts × outputs."""

@@ -44,13 +44,20 @@ def _attribute(name: str, value: Attribute) -> Chunks:
     return _field(1, name) + _field(number, value) + _field(20, kind)
 
 
-def node(kind: str, inputs: Sequence[str], outputs: Sequence[str], domain: str, attributes: Mapping[str, Attribute]) -> Chunks:
+def node(
+    kind: str, inputs: Sequence[str], outputs: Sequence[str], domain: str, attributes: Mapping[str, Attribute]
+) -> Chunks:
     written = _repeated(5, (_attribute(*pair) for pair in attributes.items()))
     return _repeated(1, inputs) + _repeated(2, outputs) + _field(4, kind) + written + _field(7, domain)
 
 
 def constant(name: str, array: np.ndarray) -> Chunks:
-    return _repeated(1, array.shape) + _field(2, _TYPES[array.dtype.name]) + _field(8, name) + _field(9, [array.tobytes()])
+    return (
+        _repeated(1, array.shape)
+        + _field(2, _TYPES[array.dtype.name])
+        + _field(8, name)
+        + _field(9, [array.tobytes()])
+    )
 
 
 def value(name: str, dtype: str = "float32") -> Chunks:
