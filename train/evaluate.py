@@ -82,10 +82,7 @@ def _fit_with_everyday(recipe: Recipe, raw: RawOutputs, validation: Rows, staged
     more = staged.raw(everyday.texts, "everyday texts")
     rows = reduce(Rows.followed_by, [*[validation] * copies, everyday])
     both = {name: np.concatenate([*[raw[name]] * copies, more[name]], axis=1) for name in raw}
-    blend = fit_blend(recipe, both, rows, joke_only=len(rows.texts) - len(validation.texts))
-    if recipe.blend.threshold is not None:
-        return blend
-    return replace(blend, threshold=max(blend.threshold, recipe.blend.lowest_everyday_threshold))
+    return fit_blend(recipe, both, rows, joke_only=len(rows.texts) - len(validation.texts))
 
 
 def blend_and_validate(
@@ -123,6 +120,8 @@ def blend_and_validate(
         _fill(scores, "validation", blend, raw, corpus.validation)
         _add_everyday_scores(scores, "choose", blend, staged, corpus)
     scores.later_rows = blend.later_rows
+    if corpus.validation and (later := corpus.validation.later_rebalanced()) is not None:
+        scores.later_rows = measure(blend.predict(raw).take(later), corpus.validation.labels.take(later))
     return blend, scores
 
 

@@ -188,7 +188,7 @@ def test_the_blend_sees_the_choosing_half_alone(tmp_path, tiny_compact, labelled
 
     scores, exam = run("first"), everyday.read_exam()
     assert list(scores.everyday) == ["choose"]
-    assert run("first", "blend.lowest_everyday_threshold=1").everyday["choose"].summary["jokes_found"] == 0
+    assert run("first", "blend.threshold=1").everyday["choose"].summary["jokes_found"] == 0
     assert run("first", "blend.validation_weight=9").blend != scores.blend
     monkeypatch.setattr(everyday, "EXAM", tmp_path / "exam.csv")
     for half, same in (("report", True), ("choose", False)):

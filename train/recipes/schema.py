@@ -95,7 +95,6 @@ class BlendSpec(Values):
     later_rows: bool = False  # on HAHA, fit the joke task on the tweets that were collected last
     everyday: bool = False  # on HAHA, add half of the everyday exam to the validation rows
     validation_weight: Count = 1  # how many of those texts a validation row counts for
-    lowest_everyday_threshold: Share = 0  # a floor under the threshold that is fitted there
     threshold: Share | None = None  # fitted unless given
     published_weights: dict[Task, dict[Name, Share]] = {}
     use_published_weights: bool = False
