@@ -140,16 +140,21 @@ class Blend:
         return BatchPrediction(blend(outputs), self.threshold, self.target_threshold)
 
 
-def fit_blend(recipe: Recipe, raw: RawOutputs, rows: Rows, joke_only: int = 0) -> Blend:
+def fit_blend(recipe: Recipe, raw: RawOutputs, rows: Rows, everyday: int = 0) -> Blend:
     """Blend the members in `raw`, given their outputs for rows that they were not fitted on.
 
-    The last `joke_only` rows shape the joke task and nothing else.
+    The last `everyday` rows are the exam's. They shape the joke task and nothing else.
     """
     entries = [uncalibrated_entry(recipe, name) for name in raw]
-    labels, later = rows.labels, rows.later_rebalanced() if recipe.blend.later_rows else None
-    for_all_tasks = np.arange(len(labels)) < len(labels) - joke_only
+    labels, count = rows.labels, len(rows.texts) - everyday
+    for_all_tasks = np.arange(len(labels)) < count
     fitted_on = {task: np.flatnonzero(labels.known(task) & for_all_tasks) for task in WIDTH}
-    fitted_on["joke"] = np.flatnonzero(labels.known("joke")) if later is None else later
+    later = rows.take(np.arange(count)).later_rebalanced() if recipe.blend.later_rows else None
+    if later is not None:
+        fitted_on["joke"] = later
+    if everyday:
+        copies = np.tile(fitted_on["joke"], recipe.blend.validation_weight)
+        fitted_on["joke"] = np.r_[copies, np.arange(count, len(labels))]
     for task, known in fitted_on.items():
         serving = [entry for entry in entries if task in entry.outputs]
         if not serving:

@@ -2,7 +2,6 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import replace
-from functools import reduce
 
 import numpy as np
 
@@ -77,12 +76,11 @@ def _add_everyday_scores(
 
 
 def _fit_with_everyday(recipe: Recipe, raw: RawOutputs, validation: Rows, staged: StagedMembers) -> Blend:
-    """The exam's choosing half shapes the joke task, beside so many copies of the validation rows."""
-    everyday, copies = as_rows(read_exam("choose")), recipe.blend.validation_weight
+    """The exam's choosing half shapes the joke task, beside the validation rows."""
+    everyday = as_rows(read_exam("choose"))
     more = staged.raw(everyday.texts, "everyday texts")
-    rows = reduce(Rows.followed_by, [*[validation] * copies, everyday])
-    both = {name: np.concatenate([*[raw[name]] * copies, more[name]], axis=1) for name in raw}
-    return fit_blend(recipe, both, rows, joke_only=len(rows.texts) - len(validation.texts))
+    both = {name: np.concatenate([raw[name], more[name]], axis=1) for name in raw}
+    return fit_blend(recipe, both, validation.followed_by(everyday), len(everyday.texts))
 
 
 def blend_and_validate(

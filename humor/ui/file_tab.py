@@ -20,7 +20,7 @@ from humor.ui import file_views
 from humor.ui.lab_tab import OwnTexts
 from humor.ui.rendering import render
 from humor.ui.scored_file import FORMATS, ScoredFile
-from humor.ui.wiring import FILES, PLAIN_HTML, QUIET, SUMMARIES, LocalizedComponents
+from humor.ui.wiring import FILES, PLAIN_HTML, QUIET, SUMMARIES, LocalizedComponents, offstage
 from humor.ui.wording import translate
 
 KEPT_MINUTES = 30
@@ -83,6 +83,7 @@ class FileTab:
         self.desk = gr.State(
             Desk(), time_to_live=60 * KEPT_MINUTES, delete_callback=lambda desk: desk.clear(None)
         )
+        self.news = offstage()  # changes whenever the desk has
         self.own_texts = gr.State(None, time_to_live=60 * KEPT_MINUTES)
 
     def _add_reading_options(self, localized: LocalizedComponents) -> None:
@@ -148,13 +149,12 @@ class FileTab:
         )
         cancelled = self.cancel.click(self.stop, self.desk, **at_once)
         changed = self.upload.change(self.follow_upload, [self.desk, self.upload], columns, **at_once)
+        for event in (scored, cancelled, changed):
+            event.then(None, outputs=self.news, js="() => String(performance.now())", **QUIET)
         triggers = [
-            scored.then,
-            cancelled.then,
-            changed.then,
             self.threshold.submit,
             self.threshold.blur,
-            *(each.change for each in views),
+            *(each.change for each in (self.news, *views)),
         ]
         outputs = [self.headline, self.summary, self.download, self.own_texts]
         gr.on(

@@ -89,7 +89,7 @@ def test_everyday_rows_shape_the_joke_task_and_no_other():
     raw = random.normal(2, 1, (1, 300, 2))
     recipe = load_recipe("compact")
     alone = fit_blend(recipe, {"nbsvm": raw[:, :200]}, rows)
-    both = fit_blend(recipe, {"nbsvm": raw}, rows.followed_by(rows_of(np.ones(100))), joke_only=100)
+    both = fit_blend(recipe, {"nbsvm": raw}, rows.followed_by(rows_of(np.ones(100))), everyday=100)
     assert both.entries[0].tasks["joke"] != alone.entries[0].tasks["joke"]
     assert both.entries[0].tasks["funniness"] == alone.entries[0].tasks["funniness"]
     assert both.funniness_percentiles == alone.funniness_percentiles

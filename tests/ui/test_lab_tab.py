@@ -116,7 +116,7 @@ def test_bertviz_is_numbered_graded_and_readable_on_a_dark_spanish_phone(site, v
     page.get_by_label("Todo el modelo").check()
     expect(frame.locator("text", has_text="Capas")).to_be_attached()
     frame.locator("#attn_background_0_7 ~ rect").click()
-    expect(frame.locator("text.detail")).to_have_text("Capa 1, cabeza 8")
+    expect(frame.locator("text.detail")).to_have_text("Capa 2, cabeza 8")
     popup = frame.locator("rect.detail")
     assert popup.evaluate("r => getComputedStyle(r).fill") == "rgb(17, 24, 39)"
     assert popup.evaluate("r => r.getBBox().x >= 0 && r.getBoundingClientRect().right <= innerWidth")

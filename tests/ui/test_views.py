@@ -4,12 +4,12 @@ from dataclasses import replace
 import pytest
 
 from humor.explain.attention import by_word
+from humor.files.plain_text import read_plain_text
 from humor.files.table import Limits
 from humor.results import Effect, Layer, Reading, Word
 from humor.ui import takeaways, views
 from humor.ui.bertviz_views import WordAttention
 from humor.ui.compare_views import comparison
-from humor.ui.file_tab import read_drafts
 from humor.ui.model_views import model_sheet
 from humor.ui.rendering import rounded_to_add_up, shown_change, visible_ngram
 from tests.conftest import HOSTILE, JOKE
@@ -117,5 +117,5 @@ def test_any_bundle_has_a_model_tab(any_model):
 
 
 def test_drafts_by_line_or_by_paragraph():
-    assert read_drafts("a\nb\n", Limits()).texts() == ["a", "b"]
-    assert read_drafts("-a\n-b\n \nc", Limits()).texts() == ["-a\n-b", "c"]
+    assert read_plain_text("a\nb\n", Limits(), None, "blocks").texts() == ["a", "b"]
+    assert read_plain_text("-a\n-b\n \nc", Limits(), None, "blocks").texts() == ["-a\n-b", "c"]

@@ -28,7 +28,7 @@ class Rows:
         return Rows([self.texts[row] for row in rows], self.labels.take(rows), model_data, later, edits)
 
     def followed_by(self, other: "Rows") -> "Rows":
-        """For fitting a blend: the other rows count as later ones, and model-made data is left out."""
+        """For fitting a blend: model-made data is left out."""
         later = None if self.later is None else np.r_[self.later, np.ones(len(other.texts), bool)]
         return Rows(self.texts + other.texts, self.labels + other.labels, later=later)
 
