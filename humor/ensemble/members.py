@@ -1,15 +1,19 @@
 """Members as a bundle stores them, loaded and ready to give their raw outputs for typed text."""
 
 from collections.abc import Mapping, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 from humor.bundle.manifest import FeatureEntry, MemberEntry
 from humor.members.encoder.member import Encoder
+from humor.members.encoder.threads import threads
 from humor.members.features import Features, TextBatch
 from humor.members.kinds import KINDS
 from humor.preparation import Preparation, origins, prepare
 from humor.tasks import Array
 from humor.text import units
+
+_WORTH_A_THREAD = 16  # texts
 
 
 class Members:
@@ -56,10 +60,17 @@ class Members:
 
     def raw_of_prepared(self, texts: Sequence[str], first_fold_only: bool = False) -> dict[str, Array]:
         batch = TextBatch(texts, self.features)
-        raw = {}
-        for name, member in self.members.items():
-            if isinstance(member, Encoder):
-                raw[name] = member.raw(batch, first_fold_only)
-            else:
-                raw[name] = member.raw(batch)
-        return raw
+
+        def encoded() -> dict[str, Array]:
+            return {name: encoder.raw(batch, first_fold_only) for name, encoder in self.encoders.items()}
+
+        def others() -> dict[str, Array]:
+            return {
+                name: member.raw(batch) for name, member in self.members.items() if name not in self.encoders
+            }
+
+        if len(texts) < _WORTH_A_THREAD or threads() == 1:
+            return encoded() | others()
+        with ThreadPoolExecutor(1) as beside:  # the others are mostly Python, and the encoders hardly
+            waiting = beside.submit(others)
+            return encoded() | waiting.result()

@@ -59,4 +59,6 @@ class TextBatch:
         for name in names:
             if name not in self._matrices:
                 self._matrices[name] = self._features[name].transform(self.texts)
+        if len(names) == 1:
+            return self._matrices[names[0]]
         return hstack([self._matrices[name] for name in names], format="csr")

@@ -57,5 +57,8 @@ class Forests:
 
     def raw(self, matrix: csr_matrix) -> Array:
         """Texts × models: the sum of each one's leaves."""
-        parts = [matrix[start : start + _ROWS] for start in range(0, matrix.shape[0], _ROWS)]
-        return np.concatenate([self._walk(part.toarray()[:, self._used]) for part in parts])
+        if matrix.shape[0] > _ROWS:
+            return np.concatenate(
+                [self.raw(matrix[start : start + _ROWS]) for start in range(0, matrix.shape[0], _ROWS)]
+            )
+        return self._walk(matrix.toarray()[:, self._used])

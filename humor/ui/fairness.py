@@ -7,9 +7,11 @@ from typing import Any, NamedTuple
 
 from cachetools import TTLCache
 from fastapi import HTTPException
+from gradio.exceptions import Error
 from gradio.queueing import Queue
 from gradio.route_utils import get_fn
 from gradio.server_messages import ProcessCompletedMessage
+from gradio.utils import error_payload
 
 PER_MINUTE = {"verdicts": 1200, "attention": 1200, "explanations": 240, "summaries": 240, "files": 30}
 VISITORS_AN_ADDRESS = 10  # an address gets the rate of so many, since a school or an office has only one
@@ -80,7 +82,10 @@ class FairQueue(Queue):
         if accepted and refusal:  # Gradio's clients show the message of a failed event, but not of a status
             event = self.event_ids_to_events[event_id]
             self.event_queue_per_concurrency_id[kind].queue.remove(event)
-            self.send_message(event, ProcessCompletedMessage(output={"error": refusal.detail}, success=False))
+            self.send_message(
+                event,
+                ProcessCompletedMessage(output=error_payload(Error(refusal.detail), True), success=False),
+            )
             del self.event_ids_to_events[event_id]
         return accepted, event_id, state
 

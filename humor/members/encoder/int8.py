@@ -11,7 +11,7 @@ from safetensors.numpy import load_file
 from humor.bundle.manifest import MemberEntry
 from humor.members.encoder.int8_graph import Graph
 from humor.members.encoder.network import LayerRun
-from humor.members.encoder.threads import threads
+from humor.members.encoder.threads import is_side_by_side, threads
 from humor.tasks import Array
 
 WEIGHTS = "model-int8.safetensors"
@@ -19,7 +19,7 @@ MODEL_TYPES = ("bert", "roberta", "xlm-roberta")
 
 
 class Int8Network:
-    batch_tokens = 96  # few enough to stay in a core's cache
+    batch_tokens = 400  # more are no faster
 
     def __init__(self, folder: Path, entry: MemberEntry) -> None:
         self._folder, self._pooling = folder, entry.pooling
@@ -27,14 +27,23 @@ class Int8Network:
         self.layers, self.heads = config["num_hidden_layers"], config["num_attention_heads"]
         self.threads = threads()
         weights = load_file(folder / WEIGHTS)
-        graph = Graph(weights, config)
-        self._hidden = [graph.normalise("embeddings", "embeddings.LayerNorm")]
-        for layer in range(self.layers):
-            self._hidden.append(graph.layer(self._hidden[-1], layer).states)
-        self._session = graph.session(["embeddings"], self._hidden)
+        self._session = self._whole_session(weights, self.threads)
+        self._hidden = [output.name for output in self._session.get_outputs()]
         self._weights = {name: w for name, w in weights.items() if not name.startswith("encoder.")}
         # RoBERTa counts positions from just after its padding id.
         self._first_position = 0 if config["model_type"] == "bert" else config["pad_token_id"] + 1
+
+    def _whole_session(self, weights: dict[str, Any], threads: int) -> Any:
+        graph = Graph(weights, self._config)
+        hidden = [graph.normalise("embeddings", "embeddings.LayerNorm")]
+        for layer in range(self.layers):
+            hidden.append(graph.layer(hidden[-1], layer).states)
+        return graph.session(["embeddings"], hidden, threads)
+
+    @cached_property
+    def _narrow_session(self) -> Any:
+        """One batch is done soonest by all threads, and many by one thread each."""
+        return self._whole_session(load_file(self._folder / WEIGHTS), 1)
 
     @cached_property
     def _layer_sessions(self) -> list[Any]:
@@ -54,7 +63,8 @@ class Int8Network:
         positions = self._first_position + np.arange(len(ids[0]))
         embeddings = self._embedding("word", np.array(ids)) + self._embedding("position", positions)
         embeddings += self._embedding("token_type", np.zeros(1, int))
-        return list(self._session.run(outputs, {"embeddings": embeddings}))
+        session = self._narrow_session if is_side_by_side() else self._session
+        return list(session.run(outputs, {"embeddings": embeddings}))
 
     def _dense(self, x: Array, name: str) -> Array:
         product = np.einsum("bi,oi->bo", x, self._weights[f"{name}.weight"])

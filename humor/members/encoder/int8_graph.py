@@ -14,16 +14,17 @@ from humor.members.encoder import onnx_writer
 from humor.members.encoder.onnx_writer import CONTRIB
 from humor.tasks import Array
 
-_MIDDLE = np.array(128, np.uint8)
+_MIDDLE, _STEP = np.array(128, np.uint8), np.array(1 / 127, np.float32)
 
 
 def _scalar(value: float) -> Array:
     return np.array(value, np.float32)
 
 
-def _session(model: bytes) -> onnxruntime.InferenceSession:
+def _session(model: bytes, threads: int = 1) -> onnxruntime.InferenceSession:
     options = onnxruntime.SessionOptions()
-    options.intra_op_num_threads = 1  # whole batches side by side do better than one batch split up
+    options.intra_op_num_threads = threads
+    options.add_session_config_entry("session.force_spinning_stop", "1")
     options.enable_mem_pattern = False  # it would remember a plan for every batch shape
     options.log_severity_level = 3
     onnxruntime.disable_telemetry_events()
@@ -70,29 +71,34 @@ class Graph:
         self.constants.append(onnx_writer.constant(name, array))
         return name
 
-    def quantise(self, x: str) -> tuple[str, str]:
-        """Each token's activations as bytes around 128, and that token's step."""
-        peak = self.op("ReduceMax", self.op("Abs", x), axes=[-1])
-        step = self.op("Mul", self.op("Max", peak, _scalar(1e-12)), _scalar(1 / 127))
-        return self.op("QuantizeLinear", self.op("Div", x, step), _scalar(1), _MIDDLE), step
+    def split(self, x: str, parts: int, axis: int) -> list[str]:
+        outputs = [f"v{len(self.nodes)}.{part}" for part in range(parts)]
+        self.nodes.append(onnx_writer.node("Split", [x], outputs, "", {"axis": axis}))
+        return outputs
 
-    def linear(self, x: tuple[str, str], name: str) -> str:
-        matrix = np.ascontiguousarray(self.weights[f"{name}.weight"].T)
-        zero: np.ndarray = np.array(0, np.int8)
+    def linear(self, x: str, *names: str) -> str:
+        """Several layers' outputs lie side by side. Each token is quantised in steps of its own peak."""
+
+        def joined(part: str) -> np.ndarray:
+            return np.concatenate([self.weights[f"{name}.{part}"] for name in names])
+
+        matrix, zero = joined("weight").T, np.array(0, np.int8)
         if not _signed_products_are_exact():
             matrix, zero = matrix.view(np.uint8) ^ _MIDDLE, _MIDDLE
-        scales = self.weights[f"{name}.weight.scale"]
+        peak = self.op("Add", self.op("ReduceMax", self.op("Abs", x), axes=[-1]), _scalar(1e-12))
+        quantised = self.op("QuantizeLinear", self.op("Mul", x, self.op("Reciprocal", peak)), _STEP, _MIDDLE)
+        scales = joined("weight.scale")
         product = self.op(
-            "MatMulIntegerToFloat", x[0], matrix, _scalar(1), scales, _MIDDLE, zero, domain=CONTRIB
+            "MatMulIntegerToFloat", quantised, matrix, _STEP, scales, _MIDDLE, zero, domain=CONTRIB
         )
-        return self.op("Add", self.op("Mul", product, x[1]), self.weights[f"{name}.bias"])
+        return self.op("Add", self.op("Mul", product, peak), joined("bias"))
 
     def normalise(self, x: str, name: str) -> str:
         gain, bias = self.weights[f"{name}.weight"], self.weights[f"{name}.bias"]
         return self.op("LayerNormalization", x, gain, bias, epsilon=self.config["layer_norm_eps"])
 
     def add_back(self, x: str, skipped: str, name: str) -> str:
-        total = self.op("Add", self.linear(self.quantise(x), f"{name}.dense"), skipped)
+        total = self.op("Add", self.linear(x, f"{name}.dense"), skipped)
         return self.normalise(total, f"{name}.LayerNorm")
 
     def layer(self, x: str, index: int, gates: str | None = None) -> LayerValues:
@@ -100,26 +106,22 @@ class Graph:
         name = f"encoder.layer.{index}"
         heads = self.config["num_attention_heads"]
         width = self.config["hidden_size"] // heads
-
-        quantised = self.quantise(x)
-
-        def by_head(part: str) -> str:
-            projected = self.linear(quantised, f"{name}.attention.self.{part}")
-            split = self.op("Reshape", projected, np.array([0, 0, heads, width], np.int64))
-            return self.op("Transpose", split, perm=[0, 2, 1, 3])
-
-        query, key = by_head("query"), by_head("key")
+        projected = self.linear(x, *(f"{name}.attention.self.{part}" for part in ("query", "key", "value")))
+        by_head = self.op("Reshape", projected, np.array([0, 0, 3 * heads, width], np.int64))
+        query, key, value = self.split(self.op("Transpose", by_head, perm=[0, 2, 1, 3]), 3, axis=1)
         scores = self.op("FusedMatMul", query, key, domain=CONTRIB, transB=1, alpha=width**-0.5)
         attention = self.op("Softmax", scores)
-        mixed = self.op("MatMul", attention, by_head("value"))
+        mixed = self.op("MatMul", attention, value)
         if gates:
             mixed = self.op("Mul", mixed, gates)
         mixed = self.op("Transpose", mixed, perm=[0, 2, 1, 3])
         mixed = self.op("Reshape", mixed, np.array([0, 0, -1], np.int64))
         x = self.add_back(mixed, x, f"{name}.attention.output")
-        inner = self.op("Gelu", self.linear(self.quantise(x), f"{name}.intermediate.dense"), domain=CONTRIB)
+        inner = self.op("Gelu", self.linear(x, f"{name}.intermediate.dense"), domain=CONTRIB)
         return LayerValues(self.add_back(inner, x, f"{name}.output"), attention, query, key)
 
-    def session(self, inputs: list[str], outputs: list[str]) -> onnxruntime.InferenceSession:
+    def session(
+        self, inputs: list[str], outputs: list[str], threads: int = 1
+    ) -> onnxruntime.InferenceSession:
         ends = ([*map(onnx_writer.value, names)] for names in (inputs, outputs))
-        return _session(onnx_writer.model(self.nodes, self.constants, *ends))
+        return _session(onnx_writer.model(self.nodes, self.constants, *ends), threads)

@@ -3,11 +3,13 @@
 import os
 from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor
+from threading import current_thread
 from typing import TypeVar
 
 Piece = TypeVar("Piece")
 Result = TypeVar("Result")
 
+_WORKER = "humor-side-by-side"
 MOST_THREADS = 4  # a container sees its host's cores, and past this the Python around the graph holds them up
 
 
@@ -24,5 +26,10 @@ def side_by_side(work: Callable[[Piece], Result], pieces: Sequence[Piece], most:
     """Each call has threads of its own, so that one visitor's work does not queue behind another's."""
     if min(most, len(pieces)) < 2:
         return [*map(work, pieces)]
-    with ThreadPoolExecutor(min(most, len(pieces))) as pool:
+    with ThreadPoolExecutor(min(most, len(pieces)), _WORKER) as pool:
         return [*pool.map(work, pieces)]
+
+
+def is_side_by_side() -> bool:
+    """Whether this thread is one of those."""
+    return current_thread().name.startswith(_WORKER)
