@@ -47,7 +47,7 @@ def test_its_everyday_scores_are_the_stored_ones(model):
     # Another processor's 8-bit kernels may move a few verdicts.
     assert found == pytest.approx(model.manifest.scores.everyday["report"].summary, abs=0.025)
     assert found["accuracy"] > 0.75
-    assert found["sad"] < 0.16
+    assert found["sad"] < 0.12
 
 
 def test_its_haha_scores_are_the_stored_ones(corpus_folder, model):

@@ -32,7 +32,6 @@ def assert_recorded_answers(bundle, recorded):
             assert (member["name"], member["task"]) == (then["name"], then["task"])
             assert member["contribution"] == pytest.approx(then["contribution"], abs=0.01)
         assert model.explain(expected["text"]).words
-        assert model.heads(expected["text"]).effects.any()
 
 
 @pytest.mark.parametrize("sort_keys", [False, True])
@@ -43,6 +42,10 @@ def test_a_format_1_bundle_gives_its_recorded_answers(released, tmp_path, recipe
     assert manifest["format"] == 1
     path.write_text(json.dumps(manifest, sort_keys=sort_keys))
     assert_recorded_answers(path.parent, released[recipe])
+    model = humor.load(path.parent, joke_share=0.05)
+    heads = model.heads("Hola")
+    assert (heads.effects.shape, heads.labels) == (model.attention("Hola").weights.shape[:2], ())
+    assert model.similar("Hola") == []
 
 
 @pytest.mark.parametrize("recipe", RECIPES)

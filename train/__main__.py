@@ -81,7 +81,7 @@ def main(
         for half, on_half in scores.everyday.items():
             print(f"\nThe everyday exam's {half} half:\n{everyday(on_half).markdown()}")
         if "f1" in scores.later_rows:
-            print(f"\nOn the later held-out rows, the blend's F1 is {scores.later_rows['f1']:.3f}.")
+            print(f"\nOn the later rows it was fitted to, the blend's F1 is {scores.later_rows['f1']:.3f}.")
         if not scores.comparable:
             notify("These are not the whole HAHA sets, so the paper's figures do not compare.")
         if stage in (None, "export"):

@@ -118,8 +118,6 @@ def blend_and_validate(
         _fill(scores, "validation", blend, raw, corpus.validation)
         _add_everyday_scores(scores, "choose", blend, staged, corpus)
     scores.later_rows = blend.later_rows
-    if corpus.validation and (later := corpus.validation.later_rebalanced()) is not None:
-        scores.later_rows = measure(blend.predict(raw).take(later), corpus.validation.labels.take(later))
     return blend, scores
 
 

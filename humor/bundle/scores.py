@@ -68,7 +68,7 @@ class Scores(BaseModel):
     test_rows: int = 0
     blend: ScoreRow = ScoreRow(name="blend")
     members: list[ScoreRow] = []
-    later_rows: Metrics = {}  # the blend on those of its held-out rows that HAHA collected last
+    later_rows: Metrics = {}  # the blend on HAHA's later rows, if it was fitted on those
     intervals: dict[str, tuple[FiniteFloat, FiniteFloat]] = {}
     # For each band of joke probability: its test rows, their mean probability and their share of jokes.
     calibration: list[tuple[int, FiniteFloat, FiniteFloat]] = []

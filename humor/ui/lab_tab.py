@@ -144,7 +144,8 @@ class LabTab:
             heads = self.answers.heads(text or "", choice.member, choice.fold)
         except HumorError as error:
             return views.refusal(text or "", error, language)
-        on_jokes = "joke" in choice.encoder.entry.tasks
+        term = choice.encoder.entry.tasks.get("joke")
+        on_jokes = term is not None and term.weight > 0
         return lab_views.head_map(heads, self.answers.predict(text), on_jokes, language)
 
     def show_switched(self, language: str, text: str, network: str, off: str) -> str:

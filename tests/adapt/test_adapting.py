@@ -58,8 +58,8 @@ def test_the_stored_bundle_gives_what_was_fitted(name, request, labelled_file, m
     designs = [layer.designs for layer in layers]
     fitted = fitting.refit(designs, np.array([layer.term.weight for layer in layers]), truth, rows)
     stored = [each.joke_probability for each in model.adapt(texts, truth).predict(texts)]
-    assert stored == pytest.approx(fitted.probability(designs, rows), abs=0.03)
-    assert np.std(stored) > 0.05
+    assert stored == pytest.approx(fitted.probability(designs, rows), abs=0.01)
+    assert np.abs(np.subtract(stored, [each.joke_probability for each in model.predict(texts)])).mean() > 0.2
 
 
 def test_ratings_move_the_funniness(model, exam):

@@ -33,7 +33,7 @@ def test_a_share_moves_the_odds_by_bayes_rule_and_contributions_add_up(any_model
     assert all(0 <= each.value <= 1 for each in after.members if each.task == "joke")
     assert after.threshold == moved.manifest.threshold != before.threshold
     assert score_texts(moved, [JOKE]).results[0][:4] == pytest.approx(
-        [after.joke_probability, after.is_joke, after.funniness, after.expected_funniness], abs=1e-6
+        [after.joke_probability, int(after.is_joke), after.funniness, after.expected_funniness], abs=1e-6
     )
     assert any_model.predict(JOKE) == before == moved.assuming().predict(JOKE)
 
@@ -63,7 +63,12 @@ def test_the_estimate_and_the_threshold_on_known_distributions(part):
     held_out, (truth, probability) = share.histograms(*drawn(3000, 0.39, random)), drawn(4000, part, random)
     estimate = share.estimate_share(held_out, probability)
     assert estimate.share == pytest.approx(part, abs=0.02)
-    assert estimate.low < part < estimate.high < estimate.low + 0.08
+    assert estimate.high < estimate.low + 0.08
+    again = [
+        share.estimate_share(share.histograms(*drawn(3000, 0.39, random)), drawn(1000, part, random)[1])
+        for _ in range(10)
+    ]
+    assert sum(each.low <= part <= each.high for each in again) >= 8
     best = max(f1(truth, probability >= cut) for cut in np.linspace(0, 1, 101))
     assert f1(truth, probability >= share.best_threshold(held_out, part)) > best - 0.03
 

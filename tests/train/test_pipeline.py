@@ -13,7 +13,7 @@ from humor import HumorError
 from humor.files.reading import read_table
 from humor.files.table import Table
 from humor.files.writing import write_table
-from humor.members.encoder import int8
+from humor.members.encoder import int8_graph
 from humor.members.encoder.member import Encoder
 from humor.members.features import TextBatch
 from tests.conftest import JOKE, STATEMENT, python, run_recipe, start
@@ -92,8 +92,8 @@ def test_exported_members_give_what_training_gave(smoke_run, smoke_model):
 @pytest.mark.parametrize("signed", [True, False])
 @pytest.mark.parametrize(("run_name", "name"), [("compact_run", "minilm"), ("smoke_run", "bert-classifier")])
 def test_the_8_bit_runtime_agrees_with_torch(request, tmp_path, monkeypatch, run_name, name, signed):
-    exact = signed and int8._signed_products_are_exact()
-    monkeypatch.setattr(int8, "_signed_products_are_exact", lambda: exact)
+    exact = signed and int8_graph._signed_products_are_exact()
+    monkeypatch.setattr(int8_graph, "_signed_products_are_exact", lambda: exact)
     run = request.getfixturevalue(run_name)
     source = run.fitters[name].final_folder or run.store.fold(name, 0)
     network = run.fitters[name].open(source)

@@ -38,8 +38,12 @@ def test_firefox_explains_a_tweet_takes_a_word_out_and_switches_language(site, f
     find("#words .tinted")
     find("#tweet textarea").clear()
     find("#tweet textarea").send_keys(STATEMENT)
-    for view in VIEWS:
-        find(f'#{view.name} [data-for="{STATEMENT}"]')
+    for name in (view.name for view in VIEWS if not view.in_lab):
+        find(f'#{name} [data-for="{STATEMENT}"]')
+    find("[role=tab][data-tab-id=attention]").click()
+    for name in ("map", "head", "neurons", "similar", "bertviz"):
+        find(f'#{name} [data-for="{STATEMENT}"]')
+    find("[role=tab][data-tab-id=tweet]").click()
     assert find("#verdict h2").text == "It is not a joke."
     find("#words [data-word='1']").click()
     assert "cierran" in find("#verdict .removal").text

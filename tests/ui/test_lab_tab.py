@@ -144,7 +144,7 @@ def test_any_member_and_fold_can_be_opened(smoke_model, visit, tmp_path):
         page = open_lab(visit, other, JOKE)
         expect(page.locator("#similar")).to_contain_text("carries no examples")
         page.select_option("#network-choice", label="bert-regressor, fold 4")
-        expect(page.locator("#map")).to_contain_text("only rates funniness")
+        expect(page.locator("#map")).to_contain_text("no say in the verdict")
         layer, head = smoke_model.heads(JOKE, "bert-regressor", 4).ranked()[0]
         is_open(page, f"{layer + 1}.{head + 1}")
         page.close()

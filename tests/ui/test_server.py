@@ -192,7 +192,7 @@ def test_a_slow_answer_never_replaces_a_newer_one(site, hold, visit):
 
 def test_a_long_file_holds_up_no_verdict_and_is_deleted_later(site, hold, visit, labelled_file):
     page = visit(site)
-    entered, release = hold(site.model, "_predict", lambda texts: len(texts) > 1)
+    entered, release = hold(site.model, "_predict", lambda texts, _: len(texts) > 1)
     upload(page, labelled_file)
     while not entered.is_set():
         page.wait_for_timeout(50)
