@@ -21,6 +21,14 @@ def speed(tweets: Tweets, model: Source = None, rows: int = 640, singles: int = 
 
 
 @app.command()
+def profile(tweets: Tweets, model: Source = None, rows: int = 640) -> None:
+    """Each part's share of the time, and the encoder beside the processor's 8-bit peak."""
+    from benchmarks.profile import run
+
+    run(read_table(tweets).texts()[:rows], model)
+
+
+@app.command()
 def faithfulness(tweets: Tweets, model: Source = None, rows: int = 200, long_rows: int = 40) -> None:
     """Whether deleting each method's top words changes the verdict, and how steady those words are."""
     from benchmarks.faithfulness import run

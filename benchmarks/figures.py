@@ -21,7 +21,8 @@ _BLOCK = re.compile(r"(<!-- figure: (\w+) -->\n).*?(<!-- end -->)", re.DOTALL)
 BENCHMARKS = {
     "faithfulness": ["--rows", "40", "--long-rows", "12"],
     "heads": ["--rows", "200"],
-    "speed": ["--rows", "128", "--singles", "40"],
+    "speed": ["--rows", "128", "--singles", "80"],
+    "profile": ["--rows", "640"],
     "files": ["--rows", "600"],
     "load": ["--requests", "200"],
 }

@@ -135,11 +135,13 @@ class Model:
         """The nearest of the bundle's labelled texts, or of an `index`. Empty if there are none."""
         if not isinstance(k, Integral) or k < 0:
             raise HumorError(f"k must be a whole number, 0 or more, not {k!r}.")
+        if not isinstance(among, LabelledTexts | None):
+            raise HumorError("among takes what model.index(texts, labels) returns.")
         vector, among = self.embed(check(text))[0], among or self.examples
         return among.nearest(vector, k) if among else []
 
     def assuming(self, joke_share: float | str | None = None, threshold: float | str | None = None) -> Self:
-        """The same bundle, for that share of jokes or with that threshold. Nothing is loaded again."""
+        """The bundle as it is stored, with that share of jokes or that threshold, and no earlier ones."""
         model = object.__new__(type(self))
         vars(model).update(vars(self))
         model.assumptions = Assumptions.of(self._as_stored.manifest, joke_share, threshold)

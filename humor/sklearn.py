@@ -12,6 +12,7 @@ import humor
 from humor.evaluation.labels import check_labels
 from humor.model import Model
 from humor.tasks import Array
+from humor.text import check_each
 
 
 def _texts(table: Any) -> Any:
@@ -47,7 +48,7 @@ class HumorClassifier(ClassifierMixin, BaseEstimator):
 
     def _joke_probability(self, X: Any) -> Array:
         check_is_fitted(self)
-        return np.array([each.joke_probability for each in self.model_.predict(list(_texts(X)))])
+        return np.array([each.joke_probability for each in self.model_.predict(check_each(_texts(X)))])
 
     def predict_proba(self, X: Any) -> Array:
         probability = self._joke_probability(X)

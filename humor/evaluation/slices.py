@@ -25,7 +25,9 @@ def by_length(texts: Sequence[str]) -> Slices:
 
 
 def _quartiles(numbers: pd.Series) -> Slices:
-    groups = numbers.groupby(pd.qcut(numbers, 4, duplicates="drop"), observed=True)
+    """A value that fills several quartiles, as 0 likes may, is a slice of its own."""
+    cuts = [-np.inf, *numbers.quantile([0.25, 0.5, 0.75]).unique(), np.inf]
+    groups = numbers.groupby(pd.cut(numbers, cuts), observed=True)
     slices = {f"{group.min():.12g} – {group.max():.12g}": group.index.to_numpy() for _, group in groups}
     return slices | {EMPTY: np.flatnonzero(numbers.isna())}
 
@@ -34,7 +36,9 @@ def by_value(cells: Sequence[object]) -> Slices:
     """The commonest values first. Many different numbers are cut into quartiles."""
     values = pd.Series([cell_text(cell).strip() or EMPTY for cell in cells], dtype=object)
     counts = Counter(values)
-    numbers = pd.to_numeric(values.str.replace(",", "."), errors="coerce")
+    numbers = pd.to_numeric(
+        values.str.replace(r",(?=\d{3}\b)", "", regex=True).str.replace(",", "."), errors="coerce"
+    )
     if len(counts) > MOST_SLICES and (np.isfinite(numbers) | (values == EMPTY)).all():
         return _quartiles(numbers)
     commonest = [value for value, _ in counts.most_common(MOST_SLICES)]

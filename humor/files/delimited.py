@@ -59,35 +59,35 @@ def locate_header(text: str, separator: str, column: str | None) -> Header:
 
 def _rows(reader: Any, header: Row, separator: str) -> Iterator[Row]:
     for row in reader:
-        if len(row) > len(header) and width(row) > len(header):
+        if len(row) > len(header) and width(row) > width(header):
             raise HumorError(
                 Message(
-                    "Line {line} has {cells} cells under a header of {header}. "
+                    "Line {line} has {cells} cells, where the table has {header}. "
                     "Put a tweet that contains {separator!r} in double quotes.",
                     line=reader.line_num,
                     cells=width(row),
-                    header=len(header),
+                    header=width(header),
                     separator=separator,
                 )
             )
         yield [*map(unguard, row)]
 
 
-def _splits_evenly(rows: list[Row]) -> bool:
-    """Into columns, and not at the commas of sentences, which have a word before them and a space after."""
-    rows = [row for row in rows if row]
-    in_sentences = all(row[0][-1:].isalpha() and row[-1].startswith(" ") for row in rows)
-    return len({*map(len, rows)}) == 1 and not in_sentences
+def _separator_of_rows(text: str, separators: str) -> str:
+    """With no header to go by: the rarest in prose of those that nearly every row has between two cells."""
+    for separator in reversed(separators):
+        rows = [row for row in _first_rows(text, separator) if row]
+        split = [row for row in rows if len(row) > 1]
+        # In a sentence, a word comes before the comma and a space after it.
+        in_sentences = all(row[0][-1:].isalpha() and row[-1].startswith(" ") for row in split)
+        if len(split) >= 0.8 * len(rows) and not in_sentences:
+            return separator
+    return _ONE_COLUMN
 
 
-def _lacks_header(text: str, separator: str, header: Header) -> bool:
-    if header.likeness:
-        return False
-    rows = _first_rows(text, separator)
-    if _splits_evenly(rows[header.row :]):
-        return is_data(header.names, rows[header.row + 1 :])
-    first, *below = [row for row in _first_rows(text, _ONE_COLUMN) if row] or [[]]
-    return is_data(first, below)
+def _lacks_header(text: str, separator: str, column: str | None) -> bool:
+    header = locate_header(text, separator, column)
+    return header.likeness <= 1 and is_data(header.names, _first_rows(text, separator)[header.row + 1 :])
 
 
 def read_delimited(text: str, options: ReadOptions, limits: Limits, separators: str = ",;\t") -> Table:
@@ -97,11 +97,14 @@ def read_delimited(text: str, options: ReadOptions, limits: Limits, separators: 
     headers = {separator: locate_header(text, separator, options.column) for separator in separators}
     separator = max(headers, key=lambda each: headers[each][:3])
     index, header = headers[separator].row, headers[separator].names
-    headless = (
-        _lacks_header(text, separator, headers[separator]) if options.header is None else not options.header
-    )
-    # In one column a comma is just a comma: spreadsheets that separate by semicolons leave it bare.
-    if len(header) == 1 or (headless and not _splits_evenly(_first_rows(text, separator)[index:])):
+    of_rows, headless = _separator_of_rows(text, separators), options.header is False
+    if options.header is None:
+        headless = _lacks_header(text, separator if headers[separator].likeness else of_rows, options.column)
+    if headless:
+        separator, header = of_rows, locate_header(text, of_rows, None).names
+    elif (
+        len(header) == 1
+    ):  # a comma is then just a comma: spreadsheets that separate by semicolons leave it bare
         separator = _ONE_COLUMN
     spaced = len(header) > 1 and not header[0].startswith(" ") and all(n.startswith(" ") for n in header[1:])
 
@@ -109,7 +112,7 @@ def read_delimited(text: str, options: ReadOptions, limits: Limits, separators: 
         reader = _reader(text, separator, strict=True, quoting=quoting, skipinitialspace=spaced)
         try:
             if headless:
-                table = collect_without_header(([*map(unguard, row)] for row in reader), limits)
+                table = collect_without_header(_rows(reader, header, separator), limits)
             else:
                 names: Row = next(islice(reader, index, None), [])
                 table = collect([*map(unguard, names)], _rows(reader, names, separator), limits)

@@ -1,12 +1,13 @@
 """From a file's bytes to its text."""
 
+import codecs
 import re
 
-from charset_normalizer import from_bytes
+import chardet
 
 from humor.errors import HumorError, Message
 
-ENCODINGS = {"utf_8": "UTF-8", "cp1252": "Windows-1252", "mac_roman": "Mac Roman", "utf_16": "UTF-16"}
+ENCODINGS = {"utf-8": "UTF-8", "cp1252": "Windows-1252", "mac-roman": "Mac Roman", "utf-16": "UTF-16"}
 
 
 def _broken(error: UnicodeDecodeError, name: str) -> HumorError:
@@ -23,6 +24,8 @@ def _is_damaged_utf_8(data: bytes) -> bool:
 
 def decode(data: bytes, encoding: str | None = None) -> tuple[str, list[str]]:
     """The text, and a note if its encoding had to be guessed."""
+    if not encoding and b"\0" in data[:4] and not data.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
+        raise HumorError("The file is not text in a usual encoding. Save it as UTF-8.")
     try:
         return data.decode(encoding or "utf-8").removeprefix("\ufeff"), []
     except LookupError:
@@ -31,12 +34,12 @@ def decode(data: bytes, encoding: str | None = None) -> tuple[str, list[str]]:
     except UnicodeDecodeError as error:
         if encoding or _is_damaged_utf_8(data):
             raise _broken(error, encoding or "UTF-8") from error
-    match = from_bytes(data, cp_isolation=[*ENCODINGS], threshold=100.0).best()
-    if match is None:
+    guess = chardet.detect(data, include_encodings=[*ENCODINGS][1:], max_bytes=len(data))["encoding"]
+    if guess is None:
         raise HumorError("The file is not text in a usual encoding. Save it as UTF-8.")
-    text = str(match).removeprefix("\ufeff")
+    name, text = ENCODINGS.get(codecs.lookup(guess).name, guess), decode(data, guess)[0]
     accented = re.search(r"\w{0,20}[^\x00-\x7f]\w{0,20}", text)
-    if match.bom or not accented:
+    if name == "UTF-16" or not accented:
         return text, []
     template = "The file was read as {encoding}, which gives {word!r}. If that is garbled, name its encoding."
-    return text, [Message(template, encoding=ENCODINGS[match.encoding], word=accented[0])]
+    return text, [Message(template, encoding=name, word=accented[0])]

@@ -1,5 +1,6 @@
 """Find a table's header, or see that it has none."""
 
+import re
 from collections import Counter
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
@@ -43,17 +44,28 @@ def find_header(rows: Sequence[Row], column: str | None) -> tuple[int, float]:
     return best, likeness.get(best, 0)
 
 
-def _has_digit(cell: object) -> bool:
-    return any(character.isdigit() for character in cell_text(cell))
+def _shape(cell: object) -> str:
+    return re.sub(r"\d+", "0", cell_text(cell).strip())
+
+
+def _column(rows: Sequence[Row], index: int) -> list[object]:
+    return [row[index] for row in rows if index < len(row) and is_filled(row[index])]
 
 
 def is_data(first: Row, below: Sequence[Row]) -> bool:
-    """Whether a row without any known name is a row like those below it, and so no header."""
-    below = [row for row in below if width(row)]
+    """Whether the row that is most like a header is only a row like those below it."""
+    known = [index for index, cell in enumerate(first) if plain_name(cell) in TEXT_NAMES | _OTHER_NAMES]
+    if known:  # "post" can also be a value, beside the tweet
+        names_text = any(is_prose(cell) for cell in _column(below, known[0]))
+        return len(known) == 1 and not names_text and any(map(is_prose, first)) and _has_values(first, below)
+    return _has_values(first, below)
+
+
+def _has_values(first: Row, below: Sequence[Row]) -> bool:
     for index, cell in enumerate(first):
-        cells = [row[index] for row in below if index < len(row) and is_filled(row[index])]
-        if cells and all(_has_digit(each) and not is_prose(each) for each in cells):
-            return _has_digit(cell)  # a column of ids or dates has no digit in its name
+        shapes = {_shape(each) for each in _column(below, index)}
+        if shapes and all("0" in shape and not is_prose(shape) for shape in shapes):  # ids, counts or dates
+            return _shape(cell) in shapes or _shape(cell).startswith("0")
     return any(map(is_prose, first))
 
 

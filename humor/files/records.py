@@ -120,12 +120,12 @@ def json_records(text: str, one_a_line: bool) -> Iterator[Record]:
 
 
 def _under_one_name(records: list[Record]) -> None:
-    """An export may call the text `full_text` in some tweets and `text` in others."""
+    """An export may call the text one thing in some tweets, and another in the rest."""
     keys = {_text_key(record) for record in records}
-    if {"full_text", "text"} <= keys:
-        for record in records:
-            if _text_key(record) == "text":
-                record["full_text"] = record["text"]
+    for preferred, other in (("full_text", "text"), ("rawContent", "content")):
+        for record in records if preferred in keys else ():
+            if _text_key(record) == other:
+                record[preferred] = record[other]
 
 
 def from_records(records: Iterable[Record], limits: Limits) -> Table:

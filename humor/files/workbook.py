@@ -53,7 +53,7 @@ def _read(path: Path, options: ReadOptions, limits: Limits) -> Table:
             rows = _rows(sheet)
             top = [*islice(rows, 2 * HEADER_SEARCH)] or [[]]
             index, likeness = find_header(top, options.column)
-            headless = not likeness and is_data(top[index], top[index + 1 :])
+            headless = likeness <= 1 and is_data(top[index], top[index + 1 :])
             if options.header is not None:
                 headless = not options.header
             if headless or len(top) > index + 1:

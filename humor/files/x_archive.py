@@ -25,7 +25,7 @@ _TWEETS_FILE = re.compile(
 )
 _ASSIGNMENT = re.compile(r"\s*window\.YTD\.[\w.]+\s*=\s*|\s*")
 _NOT_COMPARED = re.compile(r"^(?:@\w+\s+)+|https?://\S+|[\s…]")
-_COMPARED = 60  # characters
+_COMPARED = 60  # characters; a cut post has more
 
 
 def _entries(data: bytes) -> Iterator[Record]:
@@ -53,9 +53,7 @@ def _records(files: Iterable[bytes]) -> list[Record]:
             tweets.append(tweet | {"full_text": html.unescape(tweet["full_text"])})
     for place, tweet in enumerate(tweets if notes else ()):
         opening = _opening(tweet["full_text"]) if "…" in tweet["full_text"] else ""
-        note = next(
-            (each for each in notes if opening and _opening(each["full_text"]).startswith(opening)), None
-        )
+        note = next((each for each in notes if _opening(each["full_text"]) == opening), None)
         if note:
             notes.remove(note)
             tweets[place] = with_whole_text(tweet, note["full_text"])

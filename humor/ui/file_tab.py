@@ -26,7 +26,7 @@ from humor.ui.wording import translate
 KEPT_MINUTES = 30
 AUTOMATIC = "(automatic)"  # the value of a choice that is left to the program
 SHARES = {
-    "As the model assumes": AUTOMATIC,
+    "The model's own": AUTOMATIC,
     "Estimate it": AUTO,
     "1%": "1%",
     "5%": "5%",
@@ -78,6 +78,7 @@ class FileTab:
             self.cancel = localized(gr.Button, {"value": "Cancel"}, elem_id="cancel")
         self.headline = gr.HTML(elem_id="file-headline", **PLAIN_HTML)
         with gr.Column(elem_id="file-results"):
+            self.table = gr.HTML(elem_id="file-table", **PLAIN_HTML)
             self._add_result_options(localized)
             self.summary = gr.HTML(elem_id="file-summary", **PLAIN_HTML)
         self.desk = gr.State(
@@ -114,7 +115,7 @@ class FileTab:
             )
             self.label_column = localized(gr.Dropdown, {"label": "Label column"}, **typed)
             self.by = localized(gr.Dropdown, {"label": "Scores by column"}, **typed)
-        with gr.Row(equal_height=True):
+        with gr.Row(elem_id="downloading"):
             self.format = localized(
                 gr.Radio, {"label": "Download as", "choices": FORMATS}, value=".csv", scale=4
             )
@@ -156,7 +157,7 @@ class FileTab:
             self.threshold.blur,
             *(each.change for each in (self.news, *views)),
         ]
-        outputs = [self.headline, self.summary, self.download, self.own_texts]
+        outputs = [self.headline, self.table, self.summary, self.download, self.own_texts]
         gr.on(
             triggers,
             self.show,
@@ -252,7 +253,7 @@ class FileTab:
         download = gr.update(value=None, interactive=False)
         if desk.result is None:
             problem = render("problem.html", language, message=desk.problem) if desk.problem else ""
-            return [gr.skip() if desk.job else problem, "", download, None]
+            return [gr.skip() if desk.job else problem, "", "", download, None]
         shown = desk.result
         result, notes = self._assuming(shown, values)
         label_column = _chosen(values[self.label_column])
@@ -267,5 +268,6 @@ class FileTab:
         summary = file_views.summary(result, labels, _chosen(values[self.by]), download_notes, language)
         if desk.result is not shown:  # its file went in the meantime
             shown.discard()
-            return [gr.skip()] * 4
-        return [headline, summary, download, OwnTexts.of(self.model, result.scored, labels)]
+            return [gr.skip()] * 5
+        table = file_views.table(result, labels, language)
+        return [headline, table, summary, download, OwnTexts.of(self.model, result.scored, labels)]

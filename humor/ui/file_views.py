@@ -69,6 +69,17 @@ def _table_rows(result: ScoredFile, labels: Labels | None, own: list[int]) -> li
     ]
 
 
+def table(result: ScoredFile, labels: Labels | None, language: str) -> str:
+    own = _own_columns(result)
+    return render(
+        "file_table.html",
+        language,
+        listed=_table_rows(result, labels, own),
+        own=[_shown(result.table.columns[index], OWN_CHARACTERS) for index in own],
+        labelled=labels is not None and labels.known("joke").any(),
+    )
+
+
 def _errors(scored: Scored, labels: Labels) -> dict[str, Any]:
     known = np.flatnonzero(scored.gold(labels).known("joke"))
     truth, probability = scored.gold(labels).joke[known], scored.predicted.values["joke"][known, 0]
@@ -99,13 +110,11 @@ def _slices(result: ScoredFile, labels: Labels | None, by: str | None) -> dict[s
 def summary(
     result: ScoredFile, labels: Labels | None, by: str | None, notes: list[str], language: str
 ) -> str:
-    scored, own = result.scored, _own_columns(result)
+    scored = result.scored
     metrics = scored.measure(labels) if labels else {}
     return render(
         "file.html",
         language,
-        listed=_table_rows(result, labels, own),
-        own=[_shown(result.table.columns[index], OWN_CHARACTERS) for index in own],
         histogram=np.histogram(scored.predicted.values.get("joke", np.empty(0)), BINS, (0, 1))[0].tolist(),
         metrics={TITLES[name]: value for name, value in metrics.items()},
         errors=_errors(scored, labels) if labels and "f1" in metrics else None,

@@ -127,7 +127,8 @@ def _strip(values: Array, scale: float) -> str:
 def neurons(bench: Bench, followed: int | None, language: str) -> str:
     """For the first piece of the word that starts at `followed`, or else of the strongest link's."""
     pieces, starts = bench.pieces, [start for start, end in bench.words.spans if end]
-    owners = [word[0] if word else None for word in word_spans(pieces, bench.text)]
+    spans = word_spans(pieces, bench.text)
+    owners = [span[0] if span else None for span in spans]
     if followed not in starts:
         followed = bench.words.spans[bench.strongest_link[0]][0]
     piece = owners.index(followed) if followed in owners else 0
@@ -137,6 +138,8 @@ def neurons(bench: Bench, followed: int | None, language: str) -> str:
         token if span == SPECIAL else bench.text[slice(*span)]
         for token, span in zip(pieces.tokens, pieces.spans, strict=True)
     ]
+    words = [bench.text[slice(*span)] if span else name for span, name in zip(spans, names, strict=True)]
+    best = int((found.attention * [bench.special or span is not None for span in spans]).argmax())
     key_scale, product_scale = (np.quantile(np.abs(each), 0.98) for each in (found.keys, found.products))
     keys = [_strip(key, key_scale) for key in found.keys]
     products = [_strip(product, product_scale) for product in found.products]
@@ -149,7 +152,9 @@ def neurons(bench: Bench, followed: int | None, language: str) -> str:
         width=len(found.query),
         query=_strip(found.query, np.abs(found.query).max()),
         rows=[*zip(names, keys, products, found.scores.tolist(), found.attention.tolist(), strict=True)],
-        best=int(found.attention.argmax()),
+        best=best,
+        source=words[piece],
+        target=words[best],
     )
 
 

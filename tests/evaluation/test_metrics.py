@@ -5,6 +5,7 @@ from sklearn.metrics import f1_score
 from humor import HumorError
 from humor.evaluation.labels import read_labels
 from humor.evaluation.metrics import BatchPrediction, f1, intervals, macro_f1, measure
+from humor.evaluation.slices import by_value
 from humor.files.reading import read_table
 from humor.files.table import Table
 from humor.tasks import TARGETS
@@ -64,3 +65,8 @@ def test_constant_answers_give_the_published_baselines(corpus_folder):
         BatchPrediction({"joke": ones, "expected_funniness": 3 * ones, "funniness": 2.0464 * ones}), labels
     )
     assert [round(found[name], 4) for name in ("f1", "rmse_all", "rmse_jokes")] == [0.5615, 2.4550, 0.6675]
+
+
+def test_skewed_counts_still_make_slices():
+    slices = by_value([0] * 300 + [*range(1, 40), "39,000"])
+    assert {name: len(rows) for name, rows in slices.items() if len(rows)} == {"0 – 0": 300, "1 – 39000": 40}

@@ -37,6 +37,7 @@ def json_lines(*values):
         json_lines(
             *({"rawContent": text, "renderedContent": "x", "content": "x"} for text in ("Uno", "Dos"))
         ),
+        json_lines({"rawContent": "Uno", "content": "x"}, {"content": "Dos"}),
         json_lines({"legacy": {"full_text": "Uno"}}, {"legacy": {"full_text": "Dos"}}),
     ],
 )
@@ -219,3 +220,38 @@ def test_an_output_keeps_its_permissions_and_its_link(tmp_path):
     assert (tmp_path / "link.csv").is_symlink()
     assert read_table(tmp_path / "real.csv").texts() == ["hola"]
     assert (tmp_path / "real.csv").stat().st_mode & 0o777 == 0o600
+
+
+@pytest.mark.parametrize(
+    "content",
+    [
+        '1,Hola que tal amigos,reply\n2,"Me voy, a la playa",post\n3,Otro día más así,reply\n',
+        "1;Hola que tal amigos;3,5\n2;Me voy, a la playa;2,5\n3;Otro día más así;1,5\n",
+        '1,Hola que tal amigos,1\n2,"Me voy, a la playa",0\n3,Otro día más así\n',
+        'chiste,q1\nHola que tal amigos,1\n"Me voy, a la playa",0\nOtro día más así,1\n',
+    ],
+)
+def test_values_are_not_taken_for_names_or_separators(read, content):
+    column = "chiste" if content.startswith("chiste") else None
+    assert read("a.csv", content).texts(column) == [
+        "Hola que tal amigos",
+        "Me voy, a la playa",
+        "Otro día más así",
+    ]
+
+
+@pytest.mark.parametrize("header", ["id,text,\n", ""])
+def test_a_bare_comma_in_a_tweet_never_cuts_it_in_silence(read, header):
+    with pytest.raises(HumorError, match="double quotes"):
+        read("a.csv", f"{header}1,Hola que tal amigos,\n2,Otro día más así,\n3,Me voy, a la playa,\n")
+
+
+def test_a_short_tweet_does_not_take_a_note_that_starts_alike(read):
+    entries = [{"tweet": {"full_text": "Hoy…"}}, {"noteTweet": {"core": {"text": LONG}}}]
+    assert read("a.js", json.dumps(entries)).texts() == ["Hoy…", LONG]
+
+
+def test_utf_16_without_its_mark_is_not_read_as_something_else(read):
+    with pytest.raises(HumorError, match="usual encoding"):
+        read("a.txt", "hola".encode("utf-16-le"))
+    assert read("a.txt", "hola".encode("utf-16-le"), encoding="utf-16-le").texts() == ["hola"]

@@ -107,7 +107,7 @@ def test_labels_share_slices_and_formats_need_no_second_scoring(site, visit, tmp
     )
     upload(page, tmp_path / "a.csv")
     expect(page.locator("#file-headline")).to_contain_text("If “label” says which rows are jokes")
-    expect(page.locator("#file-headline h2")).to_be_in_viewport()
+    expect(page.locator("#scored-table td .word").first).to_be_in_viewport()
     expect(page.locator("#file-summary")).to_contain_text("as formulas: 4")
     monkeypatch.setattr(Scoring, "steps", None)
 
