@@ -62,7 +62,7 @@ def test_a_finished_run_is_exported_in_8_bits_without_training(smoke_run, smoke_
     steps = (tmp_path / "run/log.jsonl").read_text().count('"step"')
     run_recipe("smoke", tmp_path / "run", ["encoders.storage=int8"])
     light = humor.load(tmp_path / "run/bundle")
-    assert light.ensemble.is_light
+    assert light.ensemble.is_8_bit
     assert (tmp_path / "run/log.jsonl").read_text().count('"step"') == steps
     found, expected = ([each.joke_probability for each in one.predict(TEXTS)] for one in (light, smoke_model))
     assert np.allclose(found, expected, atol=0.03)

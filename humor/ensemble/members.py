@@ -6,6 +6,7 @@ from pathlib import Path
 
 from humor.bundle.manifest import FeatureEntry, MemberEntry
 from humor.members.encoder.member import Encoder
+from humor.members.encoder.network import WIDE
 from humor.members.encoder.threads import threads
 from humor.members.features import Features, TextBatch
 from humor.members.kinds import KINDS
@@ -37,9 +38,14 @@ class Members:
         self.encoders = {name: member for name, member in self.members.items() if isinstance(member, Encoder)}
 
     @property
-    def is_light(self) -> bool:
-        """Whether every encoder is an 8-bit one, with no use for a GPU."""
+    def is_8_bit(self) -> bool:
+        """Whether every encoder is, and so has no use for a GPU."""
         return all(encoder.entry.storage == "int8" for encoder in self.encoders.values())
+
+    @property
+    def is_light(self) -> bool:
+        """Whether they are also narrower than BERT."""
+        return self.is_8_bit and all(each.networks[0].width < WIDE for each in self.encoders.values())
 
     def prepare(self, text: str) -> str:
         return prepare(text, self.preparation)

@@ -61,7 +61,7 @@ class Explainer:
         self._ensemble, self._prediction, self._all_folds = ensemble, prediction, all_folds
         text = prediction.text[: prediction.characters_read]
         self._deletions = Deletions(ensemble, text, first_fold_only=not all_folds)
-        # Full-size encoders cost some twenty times more for each variant.
+        # Full-size encoders cost many times more for each variant.
         self._budget = VARIANTS if ensemble.is_light else VARIANTS // 4
 
     def sketch(self) -> Explanation | None:

@@ -53,6 +53,9 @@ class FairQueue(Queue):
         self._size, self._allowances = size, Allowances()
         self._last_served: TTLCache[object, float] = TTLCache(_REMEMBERED, 60)
 
+    def compute_analytics_summary(self, records: object) -> None:
+        """Gradio would build a table after every request, for a monitoring page that is off."""
+
     def _waiting(self) -> list[Any]:
         return [event for line in self.event_queue_per_concurrency_id.values() for event in line.queue]
 

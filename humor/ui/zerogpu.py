@@ -31,7 +31,7 @@ class BorrowedGpu:
     @classmethod
     def if_useful(cls, model: Model) -> Self | None:
         on_zerogpu = os.environ.get("SPACES_ZERO_GPU", "").lower() in ("1", "t", "true")
-        return cls(model) if on_zerogpu and not model.ensemble.is_light else None
+        return cls(model) if on_zerogpu and not model.ensemble.is_8_bit else None
 
     def _on_gpu_or_cpu(self, method: str, *arguments: Any, **options: Any) -> Any:
         try:

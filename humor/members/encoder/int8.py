@@ -10,7 +10,7 @@ from safetensors.numpy import load_file
 
 from humor.bundle.manifest import MemberEntry
 from humor.members.encoder.int8_graph import Graph
-from humor.members.encoder.network import LayerRun
+from humor.members.encoder.network import WIDE, LayerRun
 from humor.members.encoder.threads import is_side_by_side, threads
 from humor.tasks import Array
 
@@ -25,9 +25,11 @@ class Int8Network:
         self._folder, self._pooling = folder, entry.pooling
         self._config = config = json.loads((folder / "config.json").read_bytes())
         self.layers, self.heads = config["num_hidden_layers"], config["num_attention_heads"]
-        self.threads = threads()
+        self.width = config["hidden_size"]
+        # A wide network's products keep every thread busy, and a second session would double its memory.
+        self.threads = threads() if self.width < WIDE else 1
         weights = load_file(folder / WEIGHTS)
-        self._session = self._whole_session(weights, self.threads)
+        self._session = self._whole_session(weights, threads())
         self._hidden = [output.name for output in self._session.get_outputs()]
         self._weights = {name: w for name, w in weights.items() if not name.startswith("encoder.")}
         # RoBERTa counts positions from just after its padding id.
@@ -52,7 +54,7 @@ class Int8Network:
         for layer in range(self.layers):
             graph = Graph(weights, self._config)
             values = graph.layer("states", layer, "gates")
-            sessions.append(graph.session(["states", "gates"], [*values]))
+            sessions.append(graph.session(["states", "gates"], [*values], threads() // self.threads))
         return sessions
 
     def _embedding(self, kind: str, rows: np.ndarray) -> Array:

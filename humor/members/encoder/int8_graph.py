@@ -82,7 +82,8 @@ class Graph:
         def joined(part: str) -> np.ndarray:
             return np.concatenate([self.weights[f"{name}.{part}"] for name in names])
 
-        matrix, zero = joined("weight").T, np.array(0, np.int8)
+        matrix = joined("weight").T
+        zero: np.ndarray = np.array(0, np.int8)
         if not _signed_products_are_exact():
             matrix, zero = matrix.view(np.uint8) ^ _MIDDLE, _MIDDLE
         peak = self.op("Add", self.op("ReduceMax", self.op("Abs", x), axes=[-1]), _scalar(1e-12))

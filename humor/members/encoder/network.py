@@ -4,6 +4,8 @@ from typing import NamedTuple, Protocol
 
 from humor.tasks import Array
 
+WIDE = 768  # BERT's width, at which a network costs four times what MiniLM does
+
 
 class LayerRun(NamedTuple):
     states: Array  # variants × tokens × width
@@ -17,6 +19,7 @@ class Network(Protocol):
 
     layers: int
     heads: int
+    width: int
     threads: int  # calls that are worth making at once
     batch_tokens: int  # in one call
 
