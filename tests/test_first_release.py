@@ -42,10 +42,14 @@ def test_a_format_1_bundle_gives_its_recorded_answers(released, tmp_path, recipe
     assert manifest["format"] == 1
     path.write_text(json.dumps(manifest, sort_keys=sort_keys))
     assert_recorded_answers(path.parent, released[recipe])
-    model = humor.load(path.parent, joke_share=0.05)
+    model = humor.load(path.parent)
     heads = model.heads("Hola")
     assert (heads.effects.shape, heads.labels) == (model.attention("Hola").weights.shape[:2], ())
     assert model.similar("Hola") == []
+    with pytest.raises(humor.HumorError, match="does not say what share"):
+        model.assuming(0.05)
+    model.manifest.scores.corpus = "HAHA"
+    assert model.assuming(0.05).assumptions.odds_ratio == pytest.approx(0.05 / 0.95 * 0.61 / 0.39)
 
 
 @pytest.mark.parametrize("recipe", RECIPES)

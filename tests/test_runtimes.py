@@ -1,6 +1,8 @@
 """Where and how the members run: none of it may change an answer."""
 
+import os
 import shutil
+from unittest import mock
 
 import lightgbm
 import numpy as np
@@ -46,6 +48,7 @@ def test_a_device_is_taken_from_the_flag_or_the_environment(smoke_model):
     assert python(*command, "--device", "cpu", env={"HUMOR_DEVICE": "nada"}).returncode == 0
 
 
+@mock.patch.dict(os.environ)  # Dask sets OMP_NUM_THREADS for its workers, and leaves it set
 def test_dask_workers_get_the_model_by_reference(model, monkeypatch):
     monkeypatch.setenv("PYTHONPATH", str(ROOT))
     rare = model.assuming(0.05)

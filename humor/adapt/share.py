@@ -6,6 +6,7 @@ from typing import Self
 
 import numpy as np
 from numpy.typing import NDArray
+from scipy.special import betainc
 
 from humor.bundle.manifest import Manifest
 from humor.bundle.scores import Histograms
@@ -17,6 +18,7 @@ from humor.tasks import Array
 AUTO = "auto"
 BANDS = 20
 RESAMPLES = 400
+_HAHA_SHARE = 0.39
 _SHARES = np.linspace(0.001, 0.999, 999)
 _PRIOR_COUNT = 0.5  # in every band, so that none is impossible
 
@@ -30,10 +32,20 @@ def histograms(truth: Array, probability: Array) -> Histograms:
     return Histograms(jokes=jokes, others=others)
 
 
+def _typical_of_haha() -> Histograms:
+    """For format 1, which stores no probabilities: calibrated ones, from a beta distribution."""
+    edges, rows = np.linspace(0, 1, BANDS + 1), 1000
+    jokes = rows * _HAHA_SHARE * np.diff(betainc(_HAHA_SHARE + 1, 1 - _HAHA_SHARE, edges))
+    others = rows * (1 - _HAHA_SHARE) * np.diff(betainc(_HAHA_SHARE, 2 - _HAHA_SHARE, edges))
+    return Histograms(jokes=jokes.tolist(), others=others.tolist())
+
+
 def histograms_of(manifest: Manifest) -> Histograms:
     """An earlier bundle has none, so the probabilities of its test rows are taken at their word."""
     if manifest.scores.histograms:
         return manifest.scores.histograms
+    if not manifest.scores.calibration and manifest.scores.corpus.startswith("HAHA"):
+        return _typical_of_haha()
     if not manifest.scores.calibration:
         raise HumorError(Message("This bundle does not say what share of jokes it assumes."))
     jokes, others = np.zeros((2, 10))

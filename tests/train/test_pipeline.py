@@ -10,6 +10,7 @@ from transformers import AutoModelForSequenceClassification, AutoTokenizer
 import humor
 from benchmarks.process import free_port
 from humor import HumorError
+from humor.ensemble.choice import Choice
 from humor.files.reading import read_table
 from humor.files.table import Table
 from humor.files.writing import write_table
@@ -104,7 +105,7 @@ def test_the_8_bit_runtime_agrees_with_torch(request, tmp_path, monkeypatch, run
         expected = network.model.eval()(torch.tensor(network.encode([text])), output_attentions=True)
         logits = expected.logits.mean(1) if expected.logits.ndim == 3 else expected.logits
         assert encoder.raw(TextBatch([text], {}))[0] == pytest.approx(logits.detach().numpy(), abs=0.1)
-        assert encoder.attention(text, 0)[1] == pytest.approx(
+        assert Choice(encoder, 0).trace(text).attention == pytest.approx(
             torch.cat(expected.attentions).detach().numpy(), abs=0.05
         )
 
