@@ -1,5 +1,6 @@
 """The blends (the paper's step 6): calibration, weights and thresholds, fitted on rows that no member saw."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 
 import numpy as np
@@ -111,14 +112,14 @@ def _fit_task(recipe: Recipe, task: Task, raws: dict[str, Array], truth: Array) 
     }
 
 
-def uncalibrated_entry(recipe: Recipe, name: str) -> MemberEntry:
+def uncalibrated_entry(recipe: Recipe, name: str, fitted_folds: int) -> MemberEntry:
     spec = recipe.members[name]
     return MemberEntry(
         name=name,
         kind=spec.kind,
         outputs=spec.tasks,
         tasks={task: _unchanged(task, 1) for task in spec.tasks},
-        folds=spec.exported_models(recipe.folds),
+        folds=spec.exported_models(fitted_folds),
         **spec.entry_fields(recipe),
     )
 
@@ -140,12 +141,14 @@ class Blend:
         return BatchPrediction(blend(outputs), self.threshold, self.target_threshold)
 
 
-def fit_blend(recipe: Recipe, raw: RawOutputs, rows: Rows, everyday: int = 0) -> Blend:
-    """Blend the members in `raw`, given their outputs for rows that they were not fitted on.
+def fit_blend(
+    recipe: Recipe, members: Sequence[MemberEntry], raw: RawOutputs, rows: Rows, everyday: int = 0
+) -> Blend:
+    """Blend the members that are in `raw`, given their outputs for rows that they were not fitted on.
 
     The last `everyday` rows are the exam's. They shape the joke task and nothing else.
     """
-    entries = [uncalibrated_entry(recipe, name) for name in raw]
+    entries = [entry.model_copy(deep=True) for entry in members if entry.name in raw]
     labels, count = rows.labels, len(rows.texts) - everyday
     for_all_tasks = np.arange(len(labels)) < count
     fitted_on = {task: np.flatnonzero(labels.known(task) & for_all_tasks) for task in WIDTH}

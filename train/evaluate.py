@@ -6,6 +6,7 @@ from dataclasses import replace
 import numpy as np
 
 from humor.adapt.share import histograms
+from humor.bundle.manifest import MemberEntry
 from humor.bundle.scores import Metrics, ScoreRow, Scores, SomeFolds
 from humor.console import notify
 from humor.evaluation.metrics import BatchPrediction, calibration_bins, f1, intervals, measure
@@ -28,7 +29,7 @@ def _unexported_row(fitter: Fitter, baseline: StagedMembers | None) -> ScoreRow:
     """A teacher's or a baseline's scores, under a calibration of its own."""
     corpus, (rows, outputs) = fitter.data.corpus, fitter.out_of_fold()
     raw, gold = {fitter.name: outputs[None]}, corpus.train.take(rows)
-    alone = fit_blend(fitter.recipe, raw, gold)
+    alone = fit_blend(fitter.recipe, [fitter.entry], raw, gold)
     part = f", {len(rows):,} rows" if len(rows) < len(corpus.train.texts) else ""
     row = ScoreRow(name=f"{fitter.name} ({fitter.spec.role}{part})")
     row.out_of_fold = measure(alone.predict(raw), gold.labels)
@@ -75,12 +76,14 @@ def _add_everyday_scores(
     scores.everyday[half] = everyday_scores(read_exam(half), joke_probability, blend.threshold)
 
 
-def _fit_with_everyday(recipe: Recipe, raw: RawOutputs, validation: Rows, staged: StagedMembers) -> Blend:
+def _fit_with_everyday(
+    recipe: Recipe, entries: Sequence[MemberEntry], raw: RawOutputs, validation: Rows, staged: StagedMembers
+) -> Blend:
     """The exam's choosing half shapes the joke task, beside the validation rows."""
     everyday = as_rows(read_exam("choose"))
     more = staged.raw(everyday.texts, "everyday texts")
     both = {name: np.concatenate([raw[name], more[name]], axis=1) for name in raw}
-    return fit_blend(recipe, both, validation.followed_by(everyday), len(everyday.texts))
+    return fit_blend(recipe, entries, both, validation.followed_by(everyday), len(everyday.texts))
 
 
 def blend_and_validate(
@@ -95,11 +98,12 @@ def blend_and_validate(
         written_texts=max(fitter.count_written() for fitter in members),
         members=[ScoreRow(name=fitter.name) for fitter in members],
     )
+    entries = [fitter.entry for fitter in members]
     held_out = {fitter.name: fitter.out_of_fold() for fitter in members if fitter.folds}
     if held_out:
         rows, _ = next(iter(held_out.values()))  # all members hold out the same
         out_of_fold, gold = {name: raw[None] for name, (_, raw) in held_out.items()}, corpus.train.take(rows)
-        blend = fit_blend(recipe, out_of_fold, gold)
+        blend = fit_blend(recipe, entries, out_of_fold, gold)
         _fill(scores, "out_of_fold", blend, out_of_fold, gold)
         if members[0].lacks_folds:
             scores.some_folds = SomeFolds(numbers=members[0].chosen_folds, of=recipe.folds, rows=len(rows))
@@ -112,7 +116,7 @@ def blend_and_validate(
         as_fitted = all(fitter.spec.exported_as_fitted for fitter in members)
         scores.fitted_on_validation = with_everyday or not as_fitted
         if with_everyday:
-            blend = _fit_with_everyday(recipe, raw, corpus.validation, staged)
+            blend = _fit_with_everyday(recipe, entries, raw, corpus.validation, staged)
         elif not as_fitted:
             if scores.validation_rows < FEWEST_TO_TRUST:
                 notify(
@@ -120,7 +124,7 @@ def blend_and_validate(
                     "and threshold are rough. To fit it out-of-fold, add --set validation=0 --set "
                     "blend.everyday=false --set encoders.cross_validate=true --set encoders.merge=true."
                 )
-            blend = fit_blend(recipe, raw, corpus.validation)
+            blend = fit_blend(recipe, entries, raw, corpus.validation)
         _fill(scores, "validation", blend, raw, corpus.validation)
         _add_everyday_scores(scores, "choose", blend, staged, corpus)
     scores.later_rows = blend.later_rows

@@ -9,7 +9,7 @@ from scipy.special import expit
 from humor.evaluation.labels import read_labels
 from humor.files.table import Table
 from tests.conftest import start
-from train.blend import fit_blend
+from train.blend import fit_blend, uncalibrated_entry
 from train.data.corpus import Rows
 from train.data.haha import FIRST_LATER_ROW, load_haha
 from train.export.card import render_card
@@ -23,12 +23,17 @@ def rows_of(jokes, later=None):
     return Rows([""] * len(labels), labels, later=later)
 
 
+def blend_of(recipe, raw, rows, everyday=0):
+    entries = [uncalibrated_entry(recipe, name, recipe.folds) for name in raw]
+    return fit_blend(recipe, entries, raw, rows, everyday)
+
+
 def test_the_blend_calibrates_and_ignores_noise():
     random = np.random.default_rng(0)
     logit = random.normal(0, 2, (4000, 1))
     jokes = random.random(logit.shape) < expit(logit)
     raw = {"bert-classifier": 3 * logit[None] + 1, "nbsvm": random.normal(size=(1, *logit.shape))}
-    blend = fit_blend(load_recipe("paper", FITTED), raw, rows_of(jokes[:, 0]))
+    blend = blend_of(load_recipe("paper", FITTED), raw, rows_of(jokes[:, 0]))
     assert blend.entries[0].tasks["joke"].weight > 0.9
     assert blend.predict(raw).values["joke"] == pytest.approx(expit(logit), abs=0.05)
     assert 0.3 < blend.threshold < 0.5
@@ -54,7 +59,7 @@ def test_easy_earlier_rows_do_not_make_the_blend_too_sure_of_later_ones(later_ro
     jokes, later = random.random(12_000) < 0.4, np.arange(12_000) >= 8000
     raw = random.normal(np.where(jokes, 1, np.where(later, -1, -4)))[None, :, None]
     recipe = load_recipe("paper", [*FITTED, f"blend.later_rows={later_rows}"])
-    said = fit_blend(recipe, {"nbsvm": raw}, rows_of(jokes, later)).predict({"nbsvm": raw}).values["joke"]
+    said = blend_of(recipe, {"nbsvm": raw}, rows_of(jokes, later)).predict({"nbsvm": raw}).values["joke"]
     assert (abs(said[later].mean() - jokes[later].mean()) < 0.02) == calibrated
 
 
@@ -88,8 +93,8 @@ def test_everyday_rows_shape_the_joke_task_and_no_other():
     rows = Rows([""] * 200, read_labels(rated))
     raw = random.normal(2, 1, (1, 300, 2))
     recipe = load_recipe("compact")
-    alone = fit_blend(recipe, {"nbsvm": raw[:, :200]}, rows)
-    both = fit_blend(recipe, {"nbsvm": raw}, rows.followed_by(rows_of(np.ones(100))), everyday=100)
+    alone = blend_of(recipe, {"nbsvm": raw[:, :200]}, rows)
+    both = blend_of(recipe, {"nbsvm": raw}, rows.followed_by(rows_of(np.ones(100))), everyday=100)
     assert both.entries[0].tasks["joke"] != alone.entries[0].tasks["joke"]
     assert both.entries[0].tasks["funniness"] == alone.entries[0].tasks["funniness"]
     assert both.funniness_percentiles == alone.funniness_percentiles

@@ -16,9 +16,6 @@ def write_bundle(
 ) -> None:
     """`target` is replaced only once its successor is whole."""
     folder = members.folder
-    entries = [
-        entry.model_copy(update={"folds": members.members[entry.name].entry.folds}) for entry in blend.entries
-    ]
     manifest = Manifest(
         recipe=recipe.model_dump(mode="json"),
         preparation=recipe.preparation,
@@ -26,7 +23,7 @@ def write_bundle(
         target_threshold=blend.target_threshold,
         funniness_percentiles=list(blend.funniness_percentiles),
         features={name: features.entry for name, features in members.features.items()},
-        members=entries,
+        members=blend.entries,
         scores=scores,
         provenance=provenance,
     )

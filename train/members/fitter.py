@@ -65,8 +65,7 @@ class Fitter(ABC, Generic[Spec]):
 
     @property
     def entry(self) -> MemberEntry:
-        folds = self.spec.exported_models(len(self.folds))
-        return uncalibrated_entry(self.recipe, self.name).model_copy(update={"folds": folds})
+        return uncalibrated_entry(self.recipe, self.name, len(self.folds))
 
     def stamp(self) -> dict[str, Any]:
         """Every value that shapes the folds."""
