@@ -39,7 +39,7 @@ def test_switching_heads_off_matches_plain_torch(storage, request):
         source = choose(model.ensemble, None, fold).encoder.folder / f"fold-{fold}"
     else:
         model, fold, tolerance = request.getfixturevalue("compact_model"), 0, 0.2
-        source = request.getfixturevalue("compact_run").fitters["minilm"].final_folder
+        source = request.getfixturevalue("compact_run").fitters["minilm"].folders.final
     choice, prepared = choose(model.ensemble, None, fold, OFF), model.ensemble.prepare(JOKE)
     ids, pooling = choice.encoder.encode(prepared).ids, choice.encoder.entry.pooling
     (whole, _), (outputs, attention) = (plain_forward(source, pooling, ids, off) for off in ([], OFF))

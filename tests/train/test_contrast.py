@@ -237,7 +237,7 @@ def test_contrast_data_teaches_its_own_head_alone():
 
 def test_mixed_heads_give_the_mix_of_their_outputs(compact_run, tmp_path):
     fitter = compact_run.fitters["minilm"]
-    model = fitter.open(fitter.final_folder)
+    model = fitter.open(fitter.folders.final)
     model.add_contrast_head()
     model.model.classifier.weight.data[-1] *= -2
     both = model.outputs(["Hola, ¿qué tal?"], "")[0]

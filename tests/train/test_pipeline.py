@@ -93,7 +93,7 @@ def test_the_8_bit_runtime_agrees_with_torch(request, tmp_path, monkeypatch, run
     exact = signed and int8_graph._signed_products_are_exact()
     monkeypatch.setattr(int8_graph, "_signed_products_are_exact", lambda: exact)
     run = request.getfixturevalue(run_name)
-    source = run.fitters[name].final_folder or run.store.fold(name, 0)
+    source = run.fitters[name].folders.final or run.store.fold(name, 0)
     network = run.fitters[name].open(source)
     write_int8(network.model, source, tmp_path / "fold-0")
     entry = request.getfixturevalue(run_name.replace("run", "model")).ensemble.encoders[name].entry
@@ -198,7 +198,7 @@ def test_a_merged_encoder_is_the_mean_of_its_folds(tmp_path, tiny_compact, label
     fitter = run.fitters["minilm"]
     first, second, mean = (
         load_file(folder / "model.safetensors")["classifier.weight"]
-        for folder in (*fitter.fold_folders, fitter.final_folder)
+        for folder in (*fitter.fold_folders, fitter.folders.final)
     )
     assert not torch.allclose(first, second)
     assert torch.allclose(mean, (first + second) / 2)

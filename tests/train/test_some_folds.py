@@ -67,7 +67,7 @@ def test_a_merged_and_taught_member_is_made_again_from_more_folds(tmp_path, tiny
     both, _ = run_recipe("best", tmp_path, overrides, labelled_file)
     weights = "minilm/fold-0/model-int8.safetensors"
     assert humor.load(tmp_path / "bundle").manifest.files[weights] != first[weights]
-    assert one.fitters["minilm"].final_folder != both.fitters["minilm"].final_folder
+    assert one.fitters["minilm"].folders.final != both.fitters["minilm"].folders.final
 
 
 @pytest.mark.parametrize(

@@ -81,7 +81,7 @@ def test_a_teachers_copies_are_bounded_however_many_are_asked_for(
     assert len(list(run.store.member("xlmr").glob("transfer-*"))) == MOST_TAUGHT_COPIES
     fitter = run.fitters["minilm"]
     *_, last = (r for r in run.trainer.log.records() if r["event"] == "step")
-    assert fitter.steps()[fitter.final_folder] == pytest.approx(last["steps"], rel=0.1)
+    assert fitter.steps()[fitter.folders.final] == pytest.approx(last["steps"], rel=0.1)
 
 
 def test_best_keeps_each_folds_best_epoch(tmp_path, tiny_best, labelled_file):

@@ -11,7 +11,6 @@ import numpy as np
 
 from humor.members.encoder.member import Encoder
 from humor.tasks import Array, columns
-from train.data import contrast
 from train.data.examples import Examples
 from train.encoders.base import check_base, missing_weights, read_revision, write_base
 from train.encoders.distillation import MOST_TAUGHT_COPIES, transfer_set, with_teacher_labels
@@ -24,10 +23,11 @@ from train.export.examples import write_examples
 from train.export.habits import write_habits
 from train.export.probes import fit_probes
 from train.export.quantisation import check_int8, write_network
+from train.members.encoder_folders import EncoderFolders
 from train.members.fitter import Fitter
 from train.recipes.schema import BaseSpec
 from train.seeding import generator
-from train.stamps import digest, stamp_values
+from train.stamps import stamp_values
 
 _NEED_FOLDS = {"merge", "keep_best_epoch"}
 
@@ -43,6 +43,11 @@ class EncoderFitter(Fitter[EncoderSpec]):
     def teacher(self) -> Self:
         assert self.spec.teacher
         return type(self)(self.spec.teacher, self.recipe, self.data, self.store, self.trainer)
+
+    @property
+    def folders(self) -> EncoderFolders:
+        with_contrast = self.data.corpus.share_of_haha > 0
+        return EncoderFolders(self.spec, self.store.member(self.name), self._of_some_folds, with_contrast)
 
     @property
     def taught_folds(self) -> list[int]:
@@ -132,11 +137,11 @@ class EncoderFitter(Fitter[EncoderSpec]):
             return steps
         copies = self._copies_from_each_teacher(spec) * len(self.taught_folds)
         if not spec.cross_validate:
-            steps[self._all_rows_folder] = self._count_steps(spec, taught_copies=copies)
-        if self._corpus_only_folder:
-            steps[self._corpus_only_folder] = self._count_steps(spec.corpus_only)
-        if self.final_folder and spec.polish_epochs:
-            steps[self._polished_folder] = self._count_steps(spec.polishing, taught_copies=copies)
+            steps[self.folders.all_rows] = self._count_steps(spec, taught_copies=copies)
+        if self.folders.corpus_only:
+            steps[self.folders.corpus_only] = self._count_steps(spec.corpus_only)
+        if self.folders.final and spec.polish_epochs:
+            steps[self.folders.polished] = self._count_steps(spec.polishing, taught_copies=copies)
         return steps
 
     def fit_base(self) -> Path:
@@ -204,60 +209,14 @@ class EncoderFitter(Fitter[EncoderSpec]):
 
         self.save_fold(fold, write)
 
-    def _made_from_folds(self, name: str) -> Path:
-        """The folder of a model on all rows, which depends on its member's folds and its teacher's."""
-        has_folds = self.spec.cross_validate or self.spec.teacher
-        return self.store.member(self.name) / (name + self._of_some_folds if has_folds else name)
-
-    @property
-    def _all_rows_folder(self) -> Path:
-        """Of the model that is trained in place of folds."""
-        return self._made_from_folds(f"all-rows-{self.spec.polish_copies}")
-
-    @property
-    def _corpus_only_folder(self) -> Path | None:
-        spec = self.spec
-        if spec.cross_validate or not (
-            spec.corpus_only_epochs and spec.polish_epochs and self.data.corpus.share_of_haha
-        ):
-            return None
-        return self._made_from_folds(f"corpus-only-{spec.corpus_only_epochs}")
-
-    @property
-    def _has_contrast_head(self) -> bool:
-        return bool(self.spec.contrast_head and self.spec.polish_epochs and self.data.corpus.share_of_haha)
-
-    @property
-    def _polished_folder(self) -> Path:
-        spec = self.spec
-        name = "merged" if spec.cross_validate else "polished"
-        name += f"-{spec.polish_epochs}-{spec.polish_copies}-{round(spec.polish_rate * 1e9)}"
-        if spec.polish_contrast:
-            name += f"-{digest(stamp_values(spec.polish_contrast), contrast.checksums(spec.polish_contrast))}"
-        if self._corpus_only_folder:
-            name += f"-with-{self._corpus_only_folder.name}"
-        return self._made_from_folds(f"{name}-two-heads" if self._has_contrast_head else name)
-
-    @property
-    def final_folder(self) -> Path | None:
-        """Of the one model that is exported in place of the folds, if there is one."""
-        spec = self.spec
-        if spec.cross_validate and not spec.merge:
-            return None
-        if not spec.cross_validate and not spec.polish_epochs:
-            return self._all_rows_folder
-        if self._has_contrast_head:
-            return Path(f"{self._polished_folder}-mixed-{round(1000 * spec.contrast_head)}")
-        return self._polished_folder
-
     def _fit_parents(self) -> list[Path]:
         """The folders of the models whose mean is polished."""
         spec = self.spec
         if spec.cross_validate:
             return self.fold_folders
-        parents = {self._all_rows_folder: ("all rows", spec)}
-        if self._corpus_only_folder:
-            parents[self._corpus_only_folder] = ("corpus only", spec.corpus_only)
+        parents = {self.folders.all_rows: ("all rows", spec)}
+        if self.folders.corpus_only:
+            parents[self.folders.corpus_only] = ("corpus only", spec.corpus_only)
         for folder, (title, values) in parents.items():
             if not folder.exists():
                 model = self._start(self.data.labelled(spec))
@@ -267,20 +226,20 @@ class EncoderFitter(Fitter[EncoderSpec]):
 
     def fit_final(self) -> None:
         """Polish the mean of the folds' weights, or of the models that learnt from all rows."""
-        spec, final = self.spec, self.final_folder
+        spec, folders = self.spec, self.folders
         parents = self._fit_parents()
-        if final is None or final.exists():
+        if folders.final is None or folders.final.exists():
             return
-        if not self._polished_folder.exists():
+        if not folders.polished.exists():
             model = self.open(parents[0])
             model.model.load_state_dict(mean_weights(parents))
             model.spec = spec.polishing
-            if self._has_contrast_head:
+            if folders.has_contrast_head:
                 model.add_contrast_head()
-            self._fit_on_all_rows("polishing", model, spec.polish_rate, self._polished_folder)
-        if self._has_contrast_head:
+            self._fit_on_all_rows("polishing", model, spec.polish_rate, folders.polished)
+        if folders.has_contrast_head:
             joke = columns(spec.tasks)["joke"].start
-            self.store.write(final, partial(mix_heads, self._polished_folder, joke, spec.contrast_head))
+            self.store.write(folders.final, partial(mix_heads, folders.polished, joke, spec.contrast_head))
 
     def _fit_on_all_rows(self, title: str, model: TaskModel, rate: float, folder: Path) -> None:
         data = self.data
@@ -319,15 +278,15 @@ class EncoderFitter(Fitter[EncoderSpec]):
         )
 
     def count_written(self) -> int:
-        polishes = self.final_folder and self.spec.polish_epochs
+        polishes = self.folders.final and self.spec.polish_epochs
         return self.data.count_written(self.spec, self.spec.polishing if polishes else self.spec)
 
     def export(self, folder: Path) -> None:
-        sources = [self.final_folder] if self.final_folder else self.fold_folders
+        sources = [self.folders.final] if self.folders.final else self.fold_folders
         for fold, source in enumerate(sources):
             write_network(source, self.entry, folder / f"fold-{fold}")
         encoder = Encoder(folder, self.entry, str(self.trainer.accelerator.device))
-        folds = [None] if self.final_folder else self.folds
+        folds = [None] if self.folders.final else self.folds
         fit_probes(encoder, folds, self.data)
         write_habits(encoder, folds, self.data)
         if self.name == self.recipe.first_encoder:
