@@ -1,6 +1,5 @@
 """The one pipeline that runs every recipe. Each stage skips what an earlier run finished."""
 
-import gc
 from pathlib import Path
 
 import transformers
@@ -94,7 +93,7 @@ class Pipeline:
         if shipping or test or corpus.validation:
             for fitter in members:
                 fitter.fit_final()
-        gc.collect()  # the last job's optimiser may still be on the GPU
+        self.trainer.forget_last_job()
 
         staged = self._stage(members, stage or "export")
         blend, scores = evaluate.blend_and_validate(recipe, corpus, members, staged)
@@ -125,18 +124,23 @@ class Pipeline:
             steps = {folder: count for folder, count in steps.items() if folder.name == "adapted"}
         trainer.planned_steps = steps
 
-        warnings = []
         for fitter in fitters:
             fitter.check()
+        if trainer.log.process.is_main:
+            for warning in self._warnings(fitters, stage, goes_on):
+                notify(warning)
+
+    def _warnings(self, fitters: list[Fitter], stage: str | None, goes_on: bool) -> list[str]:
+        """Each once, though members share a base."""
+        warnings = []
+        for fitter in fitters:
             warnings += fitter.warnings()
             if not goes_on and fitter.spec.role == "member" and not fitter.folds:
                 warnings.append(f"{fitter.name} has no folds. A run without --fold trains it.")
         bundle = self.store.out / "bundle"
         if goes_on and stage in (None, "export") and fitters[0].lacks_folds and bundle.exists():
             warnings.append(f"{bundle} will be replaced by one that has only some of the folds.")
-        if trainer.log.process.is_main:
-            for warning in dict.fromkeys(warnings):
-                notify(warning)
+        return [*dict.fromkeys(warnings)]
 
     def _fit_folds(self, fitters: list[Fitter]) -> None:
         """Fold by fold, so that a run that is stopped has whole folds to export."""
