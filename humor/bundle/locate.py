@@ -14,6 +14,17 @@ BUILT_IN = ASSETS / "model"
 HUB_ID = re.compile(r"\w[\w.-]*/\w[\w.-]*", re.ASCII)
 
 
+def no_such_revision(repo: str, revision: str | None) -> HumorError:
+    return HumorError(f"{repo} has no revision {revision}. Name a branch, tag or commit.")
+
+
+def not_a_bundle(repo: str) -> HumorError:
+    return HumorError(
+        f"{repo} is not a model bundle: it has no {MANIFEST}. Name a repo that was made by "
+        "`python -m train.publish model`."
+    )
+
+
 def _download(repo: str, revision: str | None) -> Path:
     from huggingface_hub import errors, hf_hub_download, snapshot_download
     from huggingface_hub.utils import httpx
@@ -26,7 +37,7 @@ def _download(repo: str, revision: str | None) -> Path:
             snapshot_download(repo, revision=folder.name, allow_patterns=[*names, CARD])
         return folder
     except errors.RevisionNotFoundError as error:
-        raise HumorError(f"{repo} has no revision {revision}. Name a branch, tag or commit.") from error
+        raise no_such_revision(repo, revision) from error
     except errors.GatedRepoError as error:
         raise HumorError(f"{repo} is gated. Ask for access on its page, then run `hf auth login`.") from error
     except (errors.RepositoryNotFoundError, errors.HFValidationError) as error:
@@ -35,10 +46,7 @@ def _download(repo: str, revision: str | None) -> Path:
             "private, run `hf auth login` or set HF_TOKEN."
         ) from error
     except errors.RemoteEntryNotFoundError as error:
-        raise HumorError(
-            f"{repo} is not a model bundle: it has no {MANIFEST}. Name a repo that was made by "
-            "`python -m train.publish model`."
-        ) from error
+        raise not_a_bundle(repo) from error
     except (OSError, httpx.HTTPError) as error:
         raise HumorError(
             f"There is no folder {repo}, no cached copy, and the Hub cannot be reached or refuses "

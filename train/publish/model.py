@@ -7,7 +7,7 @@ from huggingface_hub import HfApi, errors, get_token
 from huggingface_hub.utils import httpx
 
 from humor.bundle.checksums import verify
-from humor.bundle.locate import HUB_ID
+from humor.bundle.locate import HUB_ID, no_such_revision, not_a_bundle
 from humor.bundle.manifest import CARD, MANIFEST, read_manifest
 from humor.console import notify
 from humor.errors import HumorError
@@ -64,7 +64,7 @@ def check_on_hub(model: str, said_private: bool) -> bool:
     try:
         found = HfApi().model_info(repo, revision=revision or None)
     except errors.RevisionNotFoundError:
-        raise HumorError(f"{repo} has no revision {revision}. Name a branch, tag or commit.") from None
+        raise no_such_revision(repo, revision) from None
     except (errors.RepositoryNotFoundError, errors.HFValidationError):
         if not said_private or get_token():
             raise HumorError(
@@ -77,7 +77,7 @@ def check_on_hub(model: str, said_private: bool) -> bool:
         _go_on_unchecked(model, "the Hub cannot be reached, or refuses to answer")
         return said_private
     if MANIFEST not in [file.rfilename for file in found.siblings or []]:
-        raise HumorError(f"{repo} is not a model bundle: it has no {MANIFEST}.")
+        raise not_a_bundle(repo)
     if found.private:
         notify(f"{repo} is private. In the Space's settings, add an HF_TOKEN secret that may read it.")
     return said_private or bool(found.private)
