@@ -75,6 +75,7 @@ def table(result: ScoredFile, labels: Labels | None, language: str) -> str:
         "file_table.html",
         language,
         listed=_table_rows(result, labels, own),
+        has_mechanism="mechanism" in result.scored.predicted.values,
         own=[_shown(result.table.columns[index], OWN_CHARACTERS) for index in own],
         labelled=labels is not None and labels.known("joke").any(),
     )

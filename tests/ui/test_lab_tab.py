@@ -145,6 +145,7 @@ def test_any_member_and_fold_can_be_opened(smoke_model, visit, tmp_path):
         expect(page.locator("#similar")).to_contain_text("carries no examples")
         page.select_option("#network-choice", label="bert-regressor, fold 4")
         expect(page.locator("#map")).to_contain_text("no say in the verdict")
+        expect(page.locator(".do-switch-top")).to_have_text("Switch off the ten that make it funniest")
         layer, head = smoke_model.heads(JOKE, "bert-regressor", 4).ranked()[0]
         is_open(page, f"{layer + 1}.{head + 1}")
         page.close()

@@ -6,14 +6,15 @@ import pytest
 from humor.bundle.scores import SomeFolds
 from humor.explain.attention import by_word
 from humor.files.plain_text import read_plain_text
-from humor.files.table import Limits
+from humor.files.table import Limits, Table
 from humor.results import Effect, Layer, Reading, Word
-from humor.ui import takeaways, views
+from humor.ui import file_views, takeaways, views
 from humor.ui.bertviz_views import WordAttention
 from humor.ui.compare_views import comparison
 from humor.ui.model_views import model_sheet
 from humor.ui.rendering import rounded_to_add_up, shown_change, visible_ngram
-from tests.conftest import HOSTILE, JOKE
+from humor.ui.scored_file import ScoredFile
+from tests.conftest import HOSTILE, JOKE, score_texts
 
 
 def drawn(name, model, prediction=None, language="en", **results):
@@ -127,3 +128,12 @@ def test_the_model_tab_says_when_folds_are_lacking(model):
 def test_drafts_by_line_or_by_paragraph():
     assert read_plain_text("a\nb\n", Limits(), None, "blocks").texts() == ["a", "b"]
     assert read_plain_text("-a\n-b\n \nc", Limits(), None, "blocks").texts() == ["-a\n-b", "c"]
+
+
+def test_a_files_table_has_a_mechanism_column_only_if_the_model_names_one(model, smoke_model):
+    def table(scorer):
+        result = ScoredFile(None, Table(["text"], [[JOKE]]), "text", score_texts(scorer, [JOKE]))
+        return file_views.table(result, None, "en")
+
+    assert "mechanism" in table(model)
+    assert "mechanism" not in table(smoke_model)
