@@ -1,5 +1,6 @@
 """The one pipeline that runs every recipe. Each stage skips what an earlier run finished."""
 
+import gc
 from pathlib import Path
 
 import transformers
@@ -93,7 +94,7 @@ class Pipeline:
         if shipping or test or corpus.validation:
             for fitter in members:
                 fitter.fit_final()
-        self.trainer.forget_last_job()
+        gc.collect()  # the last job's optimiser may still be on the GPU
 
         staged = self._stage(members, stage or "export")
         blend, scores = evaluate.blend_and_validate(recipe, corpus, members, staged)

@@ -89,7 +89,7 @@ class Trainer:
     def __post_init__(self) -> None:
         self._new_scaler = self.accelerator.scaler and self.accelerator.scaler.state_dict()
 
-    def forget_last_job(self) -> None:
+    def _forget_last_job(self) -> None:
         """In fp16 its optimiser refers to itself and so stays on the GPU, and its loss scale stays too."""
         gc.collect()
         if self._new_scaler:
@@ -106,7 +106,7 @@ class Trainer:
 
     def optimise(self, job: Job) -> list[float]:
         """Train `job.model` in place, from its checkpoint if any. Returns each epoch's merit."""
-        self.forget_last_job()
+        self._forget_last_job()
         accelerator = self.accelerator
         plan = [batch for epoch in job.epochs for batch in epoch]
         epoch_ends = set(np.cumsum([len(epoch) for epoch in job.epochs]))
