@@ -175,9 +175,9 @@ def test_a_models_dry_run_lists_or_writes_what_would_go_up(hub, compact_model, t
 
 
 def test_a_space_for_a_model_that_is_nowhere_is_not_written(hub, tmp_path):
-    result = publish("space", "ana/app", "--model", "runs/paper", "--dry-run", tmp_path / "space")
+    result = publish("space", "ana/app", "--model", "runs/absent", "--dry-run", tmp_path / "space")
     assert (result.returncode, result.stderr.count("\n")) == (1, 1)
-    assert "There is no folder runs/paper" in result.stderr
+    assert "There is no folder runs/absent" in result.stderr
     assert not (tmp_path / "space").exists()
 
 
