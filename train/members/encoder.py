@@ -282,11 +282,12 @@ class EncoderFitter(Fitter[EncoderSpec]):
         return self.data.count_written(self.spec, self.spec.polishing if polishes else self.spec)
 
     def export(self, folder: Path) -> None:
-        sources = [self.folders.final] if self.folders.final else self.fold_folders
+        final = self.folders.final
+        sources = [final] if final else self.fold_folders
         for fold, source in enumerate(sources):
             write_network(source, self.entry, folder / f"fold-{fold}")
         encoder = Encoder(folder, self.entry, str(self.trainer.accelerator.device))
-        folds = [None] if self.folders.final else self.folds
+        folds = [None] if final else self.folds
         fit_probes(encoder, folds, self.data)
         write_habits(encoder, folds, self.data)
         if self.name == self.recipe.first_encoder:

@@ -1,6 +1,7 @@
 """Where an encoder's models of all rows are kept. A name holds the values that its stamp leaves out."""
 
 from dataclasses import dataclass
+from functools import cached_property
 from pathlib import Path
 
 from train.data import contrast
@@ -35,7 +36,7 @@ class EncoderFolders:
             return None
         return self._named(f"corpus-only-{spec.corpus_only_epochs}")
 
-    @property
+    @cached_property
     def polished(self) -> Path:
         spec = self.spec
         name = "merged" if spec.cross_validate else "polished"
